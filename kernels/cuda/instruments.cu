@@ -1,9 +1,9 @@
 #include <nvtx3/nvToolsExt.h>
 #include <cuda/atomic>
-#include <cuda/std/chrono>
 
 #include "kernels/cuda/instruments.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/timer.cuh"
 #include "kernels/stencil/rule.cuh"
 
 namespace breakeven::gpu {
@@ -11,11 +11,6 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kCellsPerThread = 16;
-
-__device__ std::int64_t now_ns() {
-  namespace chrono = cuda::std::chrono;
-  return chrono::duration_cast<chrono::nanoseconds>(chrono::system_clock::now().time_since_epoch()).count();
-}
 
 // Returns just as the timer ticks, which on some GPUs it does only once a microsecond.
 __device__ std::int64_t tick_after(std::int64_t ns) {

@@ -7,9 +7,10 @@
 #pragma once
 
 #include <cuda/atomic>
-#include <cuda/std/chrono>
 
 #include <cstdint>
+
+#include "kernels/cuda/timer.cuh"
 
 namespace breakeven::gpu::stepping {
 
@@ -54,11 +55,6 @@ struct Watch {
 };
 
 using Atomic = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
-
-__device__ inline std::int64_t now_ns() {
-  namespace chrono = cuda::std::chrono;
-  return chrono::duration_cast<chrono::nanoseconds>(chrono::system_clock::now().time_since_epoch()).count();
-}
 
 // All threads of a block make each call together.
 template <cuda::memory_order Release, cuda::memory_order Acquire>
