@@ -150,6 +150,7 @@ Timing Bench::time(const Row& row, Trial& trial, const Budget& budget) const {
     emptier.emplace(machine_, host, row.needs_gpu ? devices : std::vector<int>{});
   }
   if (row.needs_gpu) dismiss_idle_threads();
+  spread_threads(row.needs_gpu ? trial.feeding_threads() : machine_.threads);
   const ProfilerRange range(row.name());
   return harness::measure(trial, budget, machine_.team,
                           emptier ? std::cref(*emptier) : std::function<void()>{});

@@ -21,4 +21,9 @@ void in_parallel_pieces(std::uint64_t length, int threads, const std::function<v
 // Idle OpenMP threads spin, and would compete with the thread that feeds the GPU.
 void dismiss_idle_threads();
 
+// Linux may start two of a team's threads on one CPU, and leave them there for a whole row. Each then spins
+// through its time slice, waiting for the other, and a call of 20 µs takes 8 ms. This moves them apart, binds
+// none, and returns how many CPUs the team has.
+int spread_threads(int threads);
+
 }  // namespace breakeven::harness

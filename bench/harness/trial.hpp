@@ -38,6 +38,8 @@ class Trial {
   }
   virtual bool has_own_clock() const { return false; }
   virtual bool happens_once() const { return false; }
+  // How many OpenMP threads keep the GPU supplied.
+  virtual int feeding_threads() const { return 1; }
 
   // One more call, timed in parts. It is kept apart because the extra clocks take time themselves.
   virtual Counters breakdown() { return {}; }

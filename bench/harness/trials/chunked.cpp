@@ -36,6 +36,7 @@ class ChunkedTrial : public Trial {
     return Trial::sample(1, may_gate);
   }
   bool has_own_clock() const override { return true; }
+  int feeding_threads() const override { return pipeline_.threads(); }
 
   void poison() override { pipeline_.poison(); }
 

@@ -21,6 +21,8 @@ class PipelineTrial : public CaseTrial {
                          [&](std::uint64_t first, ConstBytes values) { deliver(first, values); });
   }
 
+  int feeding_threads() const override { return pipeline_.threads(); }
+
   void poison() override {
     CaseTrial::poison();
     pipeline_.poison();

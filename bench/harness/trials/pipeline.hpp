@@ -39,6 +39,8 @@ class Pipeline {
 
   // One thread queues everything, straight from and to locked memory.
   void run_direct(const AnyJob& host);
+  int threads() const { return layout_.staged ? layout_.lanes : 1; }
+
   // The lanes' threads call `read` and `write`, side by side.
   void run_staged(const Read& read, const Write& write);
 
