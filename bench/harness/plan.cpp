@@ -22,8 +22,8 @@ class Filter {
     try {
       pattern_.assign(pattern, std::regex::extended);
     } catch (const std::regex_error& error) {
-      throw UsageError(
-          fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", text, error.what()));
+      const char* cause = pattern.starts_with('*') ? "any text is .* there, not *" : error.what();
+      throw UsageError(fmt::format("--benchmark_filter: '{}' is not a regular expression: {}", text, cause));
     }
   }
 

@@ -135,14 +135,16 @@ def interrupt(selection, saved, signal_number, program=(STAND_IN,)):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr.readline() == "hanging\n"
         process.send_signal(signal_number)
-        status = process.wait(timeout=60)
+        messages = process.communicate(timeout=60)[1]
     assert list(saved.parent.iterdir()) == [saved]
-    return status
+    return process.returncode, messages
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_the_finished_rows(signal_number, saved):
-    assert interrupt("^hang/", saved, signal_number) == 128 + signal_number
+    status, messages = interrupt("^hang/", saved, signal_number)
+    assert status == 128 + signal_number
+    assert f"stopped early, so rows are missing; the finished ones are in {saved}" in messages
     results = strict_json(saved.read_text())
     assert [row["name"] for row in results["benchmarks"]] == ["hang/cpu_right/u32/n:1000/manual_time"]
     assert results["context"]["breakeven_interrupted"]
@@ -152,7 +154,8 @@ def test_a_signal_saves_the_finished_rows(signal_number, saved):
     ("selection", "signal_number"), [("^hang/", signal.SIGKILL), ("forever", signal.SIGINT)]
 )
 def test_a_signal_with_nothing_to_save_leaves_the_results_file(selection, signal_number, saved):
-    assert interrupt(selection, saved, signal_number) != 0
+    status, messages = interrupt(selection, saved, signal_number)
+    assert status != 0 and ("nothing is saved" in messages) == (signal_number == signal.SIGINT)
     assert saved.read_text() == OLD
 
 
@@ -174,7 +177,8 @@ def test_a_signal_gets_past_a_pipe_that_nobody_reads(saved):
 
 
 def test_a_signal_to_mpirun_saves_the_finished_rows(saved):
-    assert interrupt("^(add|hang)/ranks_cpu/.*/n:1000/", saved, signal.SIGTERM, mpirun(2, STAND_IN)) != 0
+    status, _ = interrupt("^(add|hang)/ranks_cpu/.*/n:1000/", saved, signal.SIGTERM, mpirun(2, STAND_IN))
+    assert status != 0
     assert len(strict_json(saved.read_text())["benchmarks"]) == 1
 
 

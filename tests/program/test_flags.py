@@ -40,6 +40,10 @@ def test_a_bad_flag_is_named(flag):
     assert len(outcome.err.splitlines()) == 1
 
 
+def test_a_shell_pattern_is_told_from_a_regular_expression():
+    run(STAND_IN, "--benchmark_filter=*add*").assert_refused("any text is .* there")
+
+
 @pytest.mark.parametrize("budget", ["0.001", "0.001s", "0"])
 def test_a_budget_in_seconds_works_with_or_without_its_unit(budget):
     outcome = measure(STAND_IN, "^add/cpu_simd", "--sizes=10", f"--benchmark_min_time={budget}")

@@ -116,7 +116,7 @@ int Results::conclude() {
   if (concluded_.exchange(true)) return status_;
   clear_progress();
   if (record_.entries.empty()) {
-    if (!record_.interrupted) tell("no row to run");
+    tell(record_.interrupted ? "stopped before any row had finished, so nothing is saved" : "no row to run");
     return kStatusUnusable;
   }
   if (!why_not_saved_.empty()) fail(why_not_saved_, kStatusFailed);
@@ -124,6 +124,11 @@ int Results::conclude() {
   const bool streamed = options.display_format == Format::kConsole;
   print(streamed ? console_ranking(record_)
                  : text_in(options.display_format, options.display_aggregates_only));
+  if (record_.interrupted) {
+    const bool saved = !options.results_file.empty() && why_not_saved_.empty();
+    tell("stopped early, so rows are missing" +
+         (saved ? "; the finished ones are in " + options.results_file : ""));
+  }
   return status_;
 }
 
