@@ -14,7 +14,8 @@ AnyArray any(Floats& values) { return {std::as_writable_bytes(std::span(values))
 
 // The complaint, or nothing.
 std::string compared(Floats actual, Floats expected, double tolerance = 0) {
-  const Workload workload{.tolerance = tolerance};
+  Workload workload;
+  workload.tolerance = tolerance;
   try {
     compare({&workload, actual.size()}, {{.n = actual.size()}, {}, any(actual)}, any(expected).bytes, 2);
   } catch (const WrongResult& wrong) {

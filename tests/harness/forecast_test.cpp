@@ -7,7 +7,11 @@ namespace {
 
 constexpr double kMinute = 60e9;
 
-const Workload kIterated{.default_steps = [](std::uint64_t) { return 1; }};
+const Workload kIterated = [] {
+  Workload workload;
+  workload.default_steps = [](std::uint64_t) { return 1; };
+  return workload;
+}();
 
 // A launch a step, and a little for each cell.
 double launching(const Case& problem) {
