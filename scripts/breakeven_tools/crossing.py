@@ -1,6 +1,7 @@
 """Who leads at which sizes, and where the lead changes hands. The search and the report both ask here."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -34,7 +35,11 @@ class Crossing:
 
     below: Point
     above: Point
-    ties: list[int]
+    between: list[Point]
+
+    @property
+    def ties(self) -> list[int]:
+        return [point.n for point in self.between]
 
     @property
     def bracketed(self) -> bool:
@@ -42,12 +47,18 @@ class Crossing:
 
     @property
     def estimate(self) -> float:
-        return self.interpolate(self.below.n, self.above.n)
+        return self.interpolate(lambda n: n)
 
-    def interpolate(self, at_below: float, at_above: float) -> float:
-        """A quantity's value where the speed-up is 1, if both follow straight lines on log axes."""
-        share = math.log(self.below.lead) / math.log(self.below.lead * self.above.lead)
-        return at_below * math.pow(at_above / at_below, share)
+    def interpolate(self, value_at: Callable[[int], float]) -> float:
+        """A quantity's value where the speed-up is 1, if both follow straight lines on log axes.
+
+        Ties may pass 1 several times, and then the middle passing is taken.
+        """
+        path = [self.below, *self.between, self.above]
+        passings = [(left, right) for left, right in pairwise(path) if left.gpu_ahead != right.gpu_ahead]
+        left, right = passings[len(passings) // 2]
+        share = math.log(left.lead) / math.log(left.lead * right.lead)
+        return value_at(left.n) * math.pow(value_at(right.n) / value_at(left.n), share)
 
 
 @dataclass(frozen=True)
@@ -58,14 +69,14 @@ class Race:
     @property
     def crossings(self) -> list[Crossing]:
         return [
-            Crossing(below[-1], above[0], [p.n for p in self.points if below[-1].n < p.n < above[0].n])
+            Crossing(below[-1], above[0], [p for p in self.points if below[-1].n < p.n < above[0].n])
             for below, above in pairwise(self.stretches)
         ]
 
 
 def race(series: Series, cpu: Side, gpu: Side) -> Race:
     points = []
-    for case in series.cases:
+    for case in series.deciding_cases():
         on_cpu, on_gpu = cpu.best(case), gpu.best(case)
         if on_cpu and on_gpu:
             # Half of an interquartile range lies on each side of the median.

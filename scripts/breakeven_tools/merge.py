@@ -6,12 +6,12 @@ from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
 
 
-def _precedence(row: Row) -> tuple[bool, int]:
-    return bool(row.error), row.repetitions
+def _precedence(row: Row) -> tuple[bool, bool, int, bool]:
+    return bool(row.error), row.sampled, row.repetitions, row.searched
 
 
 def merged(runs: list[Run]) -> Run:
-    """Of two rows with one name, a failure wins, then the one with more repetitions, then the first."""
+    """Of two rows with one name, that of higher precedence wins, and else the first."""
     rows: dict[str, Row] = {}
     for run in runs:
         for name, row in run.rows.items():

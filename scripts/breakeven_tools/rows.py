@@ -75,6 +75,8 @@ def time_of(entry: Json) -> float:
 class Row:
     name: str
     entries: list[Json]  # as the file has them: repetitions, then statistics
+    searched: bool = False  # measured by a search, moments apart from its rivals
+    sampled: bool = True  # False for the single call of --profile or a dry run
 
     @cached_property
     def key(self) -> Key | None:

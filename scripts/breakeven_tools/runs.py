@@ -51,6 +51,8 @@ class Run:
         warnings = [f"{row.name} failed: {row.error}" for row in self.failed()]
         if self.setting("interrupted"):
             warnings.append("The run was stopped early, so rows are missing.")
+        if unsampled := sum(not row.sampled for row in self.passed()):
+            warnings.append(f"{counted(unsampled, 'row')} ran once, with no warm-up: not times to compare.")
         return warnings
 
     def omissions(self) -> list[str]:
@@ -70,12 +72,13 @@ def load(path: Path) -> Run:
 
 
 def _parse(data: bytes) -> object:
-    if not data.strip():
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    if not text.strip():
         raise ValueError("the file is empty")
-    if data.startswith(b"name,"):
+    if text.startswith("name,"):
         raise ValueError("this is CSV, and the tools read JSON: use --benchmark_out_format=json")
     try:
-        return json.loads(data.decode("utf-8-sig", errors="replace"))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         cause = "the JSON is cut short" if cut_short else "this is not JSON"
@@ -109,7 +112,11 @@ def _run_of(label: str, document: object) -> Run:
         elif entry.get("error_occurred") or (_check_time(entry) and identity not in seen):
             entries.setdefault(name, []).append(entry)
         seen.add(identity)
-    return Run(label, context, {name: Row(name, found) for name, found in entries.items()}, left_out)
+    arguments = context.get("breakeven_arguments")
+    searched = isinstance(arguments, list) and arguments[:1] == ["search"]
+    sampled = context.get("breakeven_min_time") != "once"
+    rows = {name: Row(name, found, searched, sampled) for name, found in entries.items()}
+    return Run(label, context, rows, left_out)
 
 
 def _check_context(context: object) -> None:

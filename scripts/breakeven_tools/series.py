@@ -15,12 +15,17 @@ class Case:
     steps: int | None
     rows: dict[str, Row]  # those that passed, by variant
 
+    @property
+    def searched(self) -> bool:
+        return any(row.searched for row in self.rows.values())
+
 
 @dataclass(frozen=True)
 class Series:
     workload: str
     type: str
     cases: list[Case]  # by size
+    failed: set[str]  # the variants that failed at some size
 
     @property
     def title(self) -> str:
@@ -35,6 +40,11 @@ class Series:
     @property
     def iterated(self) -> bool:
         return all(case.steps for case in self.cases)
+
+    def deciding_cases(self) -> list[Case]:
+        """A search has its range to itself: sizes from another time would bring the machine's drift in."""
+        reach = max((case.n for case in self.cases if case.searched), default=0)
+        return [case for case in self.cases if case.searched or case.n > reach]
 
     def variants(self) -> list[str]:
         """In the program's order, which the fullest case shows best."""
@@ -78,8 +88,12 @@ def series_of(run: Run) -> list[Series]:
     for row in run.passed():
         if (key := row.key) and not key.of_machine:
             grouped[key.workload, key.type].setdefault((key.n, key.steps), {})[key.variant] = row
+    failed: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for row in run.failed():
+        if key := row.key:
+            failed[key.workload, key.type].add(key.variant)
     return [
-        Series(workload, type_name, cases)
+        Series(workload, type_name, cases, failed[workload, type_name])
         for (workload, type_name), rows in grouped.items()
         for cases in _split_by_steps([Case(n, steps, found) for (n, steps), found in rows.items()])
     ]

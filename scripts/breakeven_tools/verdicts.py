@@ -10,7 +10,7 @@ _MISSING = {
     ONE_CORE: "there is no cpu_scalar or cpu_simd row",
     ALL_CORES: "there is no CPU row for more than one core",
     RESIDENT: "there is no gpu_ row",
-    TRANSFERS: "there is no row with transfers (a workload without input has none)",
+    TRANSFERS: "there is no e2e_pageable or e2e_staged row",
 }
 
 
@@ -27,7 +27,7 @@ def has_gpu_rows(series: Series) -> bool:
 
 
 def as_text(series: Series) -> str:
-    lines = [f"{series.title}: the GPU is worth it"]
+    lines = [f"{series.title}: is the GPU worth it?"]
     found = answers(series)
     width = max(map(len, found)) + 2
     lines += [f"  {question + ':':<{width}}{answer}" for question, answer in found.items()]
@@ -37,7 +37,8 @@ def as_text(series: Series) -> str:
 def _answer(series: Series, cpu: Side, gpu: Side) -> str:
     for side in (gpu, cpu):
         if not any(side.best(case) for case in series.cases):
-            return "not measured: " + _MISSING[side]
+            failed = sorted(filter(side.includes, series.failed))
+            return "not measured: " + (f"{', '.join(failed)} failed" if failed else _MISSING[side])
     return in_words(race(series, cpu, gpu))
 
 

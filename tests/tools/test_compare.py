@@ -64,6 +64,11 @@ def test_a_slow_down_within_the_limit_passes(compare, flags):
     assert status == 0 and verdict_of(output) == "slower"
 
 
+def test_a_run_that_was_cut_short_does_not_pass_the_gate(compare):
+    status, output = compare(noisy_run(1), noisy_run(1)[:-5], "--fail-above=5%", interrupted=True)
+    assert status == 1 and "Failed: a run was stopped early" in output
+
+
 def test_a_slow_down_of_every_row_is_not_taken_for_noise(compare):
     status, output = compare(noisy_run(1), noisy_run(2, dict.fromkeys(NAMES, 1.1)), "--fail-above=5%")
     assert status == 1 and verdict_of(output) == "slower"

@@ -5,6 +5,7 @@ from fake_bench import entry, failure
 from tool_support import name_of, write_run
 
 from breakeven_tools.crossing import Point, race_of
+from breakeven_tools.merge import merged
 from breakeven_tools.runs import load
 from breakeven_tools.series import series_of
 from breakeven_tools.verdicts import answers, in_words
@@ -37,6 +38,33 @@ def test_words(speedups, words):
 def test_the_estimate_is_exact_for_a_power_law():
     (crossing,) = race_of([Point(n, n / 300, 0.03) for n in (10, 1000)]).crossings
     assert crossing.estimate == pytest.approx(300)
+
+
+def test_the_estimate_lies_where_the_line_through_the_ties_passes_one():
+    speedups = {10: 0.5, 1000: 0.98, 2000: 1, 3000: 1.02, 4000: 2}
+    (crossing,) = race_of([Point(n, speedup, 0.03) for n, speedup in speedups.items()]).crossings
+    assert crossing.estimate == pytest.approx(2000)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_search_decides_within_its_range_whatever_it_is_merged_with(tmp_path, order):
+    def rows(cpu_times):
+        times = [(v, n, ns) for n, cpu in cpu_times.items() for v, ns in [("cpu_simd", cpu), ("gpu_a", 100)]]
+        return [entry(name_of(variant, n), ns) for variant, n, ns in times]
+
+    search = write_run(tmp_path / "1.json", rows({10: 50, 100: 80, 120: 120}), arguments=["search", "add"])
+    busier = write_run(tmp_path / "2.json", rows({30: 150, 100: 200, 1000: 900}))
+    (series,) = series_of(merged([load(search), load(busier)][::order]))
+    answer = answers(series)["data on the GPU, against one core"]
+    assert answer == "from n=120 (not at 100); at best 9.00×, at n=1,000"
+
+
+def test_a_side_whose_rows_failed_is_not_called_absent(tmp_path):
+    entries = [entry(name_of(variant, 10), 5) for variant in ("cpu_simd", "gpu_a")]
+    run = load(write_run(tmp_path / "run.json", [*entries, failure(name_of("cpu_tuned", 10))]))
+    found = answers(*series_of(run))
+    assert found["data on the GPU, against all cores"] == "not measured: cpu_tuned failed"
+    assert found["with transfers, against one core"].startswith("not measured: there is no e2e_")
 
 
 def test_each_side_is_its_best_eligible_row(tmp_path):

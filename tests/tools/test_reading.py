@@ -21,6 +21,7 @@ def document(benchmarks=(), **context):
         (None, "No such file"),
         ("", "empty"),
         ("name,workload\n", "CSV"),
+        ("\ufeffname,workload\r\n", "CSV"),
         ("Ranking", "not JSON"),
         (document([entry("a", 1)])[:-30], "cut short"),
         ("[" * 100_000, "nested too deeply"),
@@ -58,6 +59,20 @@ def test_plain_google_benchmark_json(tmp_path):
     assert {row.name: row.times for row in run.passed()} == {"BM_old": [2e6], "BM_twice": [5]}
     assert run.rows["BM_old"].counters == {} and run.left_out == {"BM_skipped": "no disk"}
     assert [row.name for row in run.failed()] == ["BM_zero"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_as_windows_saves_it(tmp_path, encoding):
+    path = write_run(tmp_path / "run.json", [entry("a", 1)])
+    clean = load(path)
+    path.write_text(path.read_text() + "\r\n", encoding)
+    assert load(path) == clean
+
+
+def test_a_profile_is_marked_and_gives_way_to_sampled_rows(tmp_path):
+    profile = load(write_run(tmp_path / "1.json", [entry("a", 9), entry("b", 9)], min_time="once"))
+    run = merged([profile, load(write_run(tmp_path / "2.json", [entry("a", 1)]))])
+    assert run.rows["a"].ns == 1 and run.warnings()[0].startswith("1 row ran once")
 
 
 def test_merging_prefers_a_failure_and_then_more_repetitions(tmp_path):

@@ -32,6 +32,9 @@ addEventListener("load", () => {
   box.value = "GPU_ 1,000";
   box.dispatchEvent(new Event("input"));
   seen.filtered = visible(5);
+  box.value = "add/cpu_tuned/f32/n:1000/manual_time";
+  box.dispatchEvent(new Event("input"));
+  seen.named = visible(5);
   document.title = JSON.stringify(seen);
 });
 </script>"""
@@ -142,10 +145,13 @@ def test_a_new_report_removes_only_the_old_ones_plots(tmp_path, report):
     assert [path.name for path in (tmp_path / "out").glob("*.png")] == ["mine.png"]
 
 
-def test_another_readme_is_not_replaced(tmp_path, capsys):
-    (tmp_path / "README.md").write_text("Mine")
-    status, _, message = call(capsys, "report", STORED, "--out", tmp_path)
-    assert status == 2 and "is not a report" in message and (tmp_path / "README.md").read_text() == "Mine"
+@pytest.mark.parametrize("name", ["README.md", "index.html", "results.csv", "sizes-add-f32.png"])
+def test_a_users_own_file_is_not_replaced(tmp_path, capsys, name):
+    run = write_run(tmp_path / "run.json", [entry(name_of("cpu_scalar", n), n) for n in (1, 2)])
+    (tmp_path / name).write_text("Mine")
+    status, _, message = call(capsys, "report", run, "--out", tmp_path)
+    assert status == 2 and f"{name} is not a report" in message
+    assert (tmp_path / name).read_text() == "Mine" and len(list(tmp_path.iterdir())) == 2
 
 
 def test_the_page_in_a_browser(tmp_path, report):
@@ -168,4 +174,4 @@ def test_the_page_in_a_browser(tmp_path, report):
     assert seen["notes"] == ["failed: wrong at index 3"] + [MARKUP] * 4
     assert seen["ascending"] == ["900 ns", "7.00 µs", "50.0 µs", "2.00 ms", ""]
     assert seen["descending"] == ["2.00 ms", "50.0 µs", "7.00 µs", "900 ns", ""]
-    assert seen["filtered"] == ["7.00 µs"]
+    assert seen["filtered"] == ["7.00 µs"] and seen["named"] == ["50.0 µs"]

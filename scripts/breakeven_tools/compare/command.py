@@ -9,7 +9,7 @@ from breakeven_tools.compare.judge import Judgement, Verdict, judge
 from breakeven_tools.compare.upstream import Findings, find_compare_py, run_compare_py
 from breakeven_tools.document import Block, Heading, Paragraph, as_markdown, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UNUSABLE
-from breakeven_tools.runs import load
+from breakeven_tools.runs import Run, load
 from breakeven_tools.text import counted
 
 
@@ -29,13 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compare_py", "--compare-py", type=Path, metavar="PATH", help="Google Benchmark's compare.py")
 
 
-def _outcome(judgements: list[Judgement], failures: int, limit: float | None) -> tuple[int, str]:
-    if failures:
+def _outcome(judgements: list[Judgement], runs: list[Run], limit: float | None) -> tuple[int, str]:
+    if failures := sum(len(run.failed()) for run in runs):
         return FAILED, f"Failed: {counted(failures, 'row')} did not pass."
     if not judgements:
         return UNUSABLE, "Failed: no row is in both runs."
     if limit is None:
         return OK, ""
+    if any(run.setting("interrupted") for run in runs):
+        return FAILED, "Failed: a run was stopped early, and its missing rows may be slower."
     beyond = f"slower by more than {100 * limit:g}%"
     if regressions := sum(judgement.regressed(limit) for judgement in judgements):
         return FAILED, f"Failed: {counted(regressions, 'row')} {beyond}."
@@ -62,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
     pairs = [(row, passed[row.name]) for row in old.passed() if row.name in passed]
     findings = run_compare_py(script, pairs) if pairs else Findings("", {})
     judgements = judge(pairs, findings.p_values)
-    status, outcome = _outcome(judgements, len(old.failed() + new.failed()), options.fail_above)
+    status, outcome = _outcome(judgements, [old, new], options.fail_above)
 
     conclusion = Paragraph(f"{outline.tally(judgements)} {outcome}".strip())
     caveats = outline.caveats(old, new)

@@ -31,7 +31,7 @@ def caveats(old: Run, new: Run) -> list[Block]:
         *_listed("Only in the old run", _unpaired(old, new)),
         *_listed("Only in the new run", _unpaired(new, old)),
         *_listed("Warning: the machine, input or settings differ (old against new)", differences),
-        *_listed("Failures", faults),
+        *_listed("Warnings", faults),
     ]
 
 

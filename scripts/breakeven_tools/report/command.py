@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,12 +52,16 @@ def _load_all(paths: list[Path]) -> list[Run]:
     return runs
 
 
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path, names: Iterable[str]) -> None:
+    """An earlier report is known by its README."""
     readme = folder / "README.md"
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--out: {folder} is not a folder")
-    if readme.exists() and not readme.read_bytes().startswith(_SIGNATURE.encode()):
-        raise UsageError(f"--out: {readme} is not a report, and would be replaced: choose another folder")
+    if readme.exists() and readme.read_bytes().startswith(_SIGNATURE.strip().encode()):
+        return
+    for path in (folder / name for name in names):
+        if path.exists():
+            raise UsageError(f"--out: {path} is not a report's, and would be replaced: choose another folder")
 
 
 def _remove_old_plots(folder: Path) -> None:
@@ -71,9 +76,6 @@ def run(options: argparse.Namespace) -> int:
     runs = _load_all(options.runs)
     if options.merge:
         runs = _merge_alike(runs)
-    folder: Path = options.out
-    _check_folder(folder)
-    folder.mkdir(parents=True, exist_ok=True)
 
     # matplotlib takes a second to load, which the other commands need not wait for.
     from breakeven_tools.report import canvas, outline
@@ -81,16 +83,18 @@ def run(options: argparse.Namespace) -> int:
     with canvas.house_style():
         blocks = outline.summary(runs)
     texts = {
-        "results.csv": csv_text(runs),
         "README.md": _SIGNATURE + as_markdown(blocks),
+        "results.csv": csv_text(runs),
         "index.html": as_page(outline.TITLE, [*blocks, Heading("Every row"), all_rows_table(runs)]),
     }
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    files |= {block.file_name: block.png for block in blocks if isinstance(block, Picture)}
+    folder: Path = options.out
+    _check_folder(folder, files)
+    folder.mkdir(parents=True, exist_ok=True)
     _remove_old_plots(folder)
-    for name, text in texts.items():
-        (folder / name).write_bytes(text.encode(errors="replace"))
-    for block in blocks:
-        if isinstance(block, Picture):
-            (folder / block.file_name).write_bytes(block.png)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
 
     for one in runs:
         print(one_line(f"{one.label}: {machine.headline(one)}"), end="\n\n")

@@ -12,7 +12,7 @@ from breakeven_tools.series import series_of
 from breakeven_tools.verdicts import has_gpu_rows
 
 TITLE = "Is the GPU worth it?"
-NO_VERDICT = "No verdict: no workload has a GPU row that passed."
+NO_VERDICT = "No verdict: it takes a gpu_, e2e_pageable or e2e_staged row that passed."
 
 _HOW_TO_READ = (
     "Each side is its best row at each size. One core is cpu_scalar or cpu_simd, and all cores is any CPU "
@@ -79,7 +79,7 @@ def summary(all_runs: list[Run]) -> list[Block]:
     return [
         Heading(TITLE, 1),
         *_bullets(runs, lambda run: [headline(run)]),
-        *_section("Failures", _bullets(runs, Run.warnings)),
+        *_section("Warnings", _bullets(runs, Run.warnings)),
         *_section("Verdicts", [*verdicts, Paragraph(_HOW_TO_READ if verdicts else NO_VERDICT), *speedup]),
         *_section("Each workload against size", sizes, _LADDERS),
         *_section("The cost of a step", steps),

@@ -4,10 +4,13 @@ const filter = document.querySelector("#filter");
 const headings = [...table.tHead.rows[0].cells];
 const rows = [...table.tBodies[0].rows];
 
+// A row's name, such as scan/gpu_tuned/f32/n:1000, becomes the words in its cells.
+const plain = (text) => text.toLowerCase().replace(/,|\b(n|steps):|manual_time/g, "");
+
 function applyFilter() {
-  const words = filter.value.toLowerCase().split(/\s+/);
+  const words = plain(filter.value).split(/[\s/]+/);
   for (const row of rows) {
-    const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+    const text = plain([...row.cells].map((cell) => cell.textContent).join(" "));
     row.hidden = !words.every((word) => text.includes(word));
   }
   document.querySelector("#count").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;

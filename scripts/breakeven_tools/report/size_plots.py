@@ -108,13 +108,13 @@ def scaling_plot(versions: Versions, runs: dict[str, Run]) -> bytes | None:
 
 
 def _draw_times(axes: Axes, series: Series) -> None:
-    lines = {}
+    lines, cases = {}, series.deciding_cases()
     for side, pen in _PENS.items():
-        lines[side] = {c.n: row.call_ns / (c.steps or 1) for c in series.cases if (row := side.best(c))}
+        lines[side] = {c.n: row.call_ns / (c.steps or 1) for c in cases if (row := side.best(c))}
         draw_line(axes, lines[side], pen, side.title)
     for cpu, gpu in QUESTIONS:
         for crossing in race(series, cpu, gpu).crossings:
-            ns = crossing.interpolate(lines[gpu][crossing.below.n], lines[gpu][crossing.above.n])
+            ns = crossing.interpolate(lines[gpu].__getitem__)
             axes.plot(crossing.estimate, ns, color=canvas.BLACK, label="break-even", **_RING)
     log_axis(axes.xaxis, "n", short_count)
     log_axis(axes.yaxis, "time a step" if series.iterated else "time", lambda ns: duration(ns, digits=False))
@@ -124,7 +124,7 @@ def _draw_rates(axes: Axes, series: Series, run: Run) -> None:
     moves_bytes = any(row.counters.get("gb_per_s") for case in series.cases for row in case.rows.values())
     counter = "gb_per_s" if moves_bytes else "items_per_second"
     for side, pen in _PENS.items():
-        rates = {c.n: row.counters.get(counter, 0) for c in series.cases if (row := side.best(c))}
+        rates = {c.n: row.counters.get(counter, 0) for c in series.deciding_cases() if (row := side.best(c))}
         draw_line(axes, {n: rate for n, rate in rates.items() if rate > 0}, pen)
     if not axes.lines:
         axes.set_axis_off()

@@ -43,7 +43,7 @@ def verdict_table(versions: Versions) -> Table:
     each = [answers(series) for series in versions.values()]
     questions = dict.fromkeys(question for answered in each for question in answered)
     return Table(
-        ["", *(_titled(label, "the GPU is worth it") for label in versions)],
+        ["", *(_titled(label, "is the GPU worth it?") for label in versions)],
         [
             [question, *(answered.get(question, "not measured") for answered in each)]
             for question in questions

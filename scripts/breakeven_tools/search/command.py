@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--time_limit", type=seconds, default=110, metavar="SECONDS", help="for each search (default 110)")
     add("--out", type=Path, metavar="FILE", help="save every row measured, as JSON for `report`")
     add = parser.add_argument_group("passed on to the program").add_argument
-    add("--benchmark_min_time", default="0.02s", metavar="TIME", help="default 0.02s")
+    add("--benchmark_min_time", default="0.05s", metavar="TIME", help="default 0.05s")
     add("--max_row_seconds", default="5", metavar="N", help="default 5")
     add("--threads", metavar="N")
     add("--devices", metavar="LIST")
