@@ -48,6 +48,9 @@ def in_words(result: Race) -> str:
     first, last = result.points[0], result.points[-1]
     if not result.stretches:
         return f"too close to call {_span(first.n, last.n)}"
+    if first == last:
+        where = "at" if first.gpu_ahead else "not at"
+        return f"{where} n={first.n:,}, the only size measured: {factor(first.speedup)}"
     best = max(result.points, key=lambda point: point.speedup)
     clauses = [_ranges(result)]
     if (clear := result.stretches[-1][-1]) != last:
@@ -64,7 +67,7 @@ def _ranges(result: Race) -> str:
     if not result.crossings:
         if not opening[0].gpu_ahead:
             return f"never, up to n={last.n:,}"
-        everywhere = "at every size measured, " if len(opening) == len(result.points) > 1 else ""
+        everywhere = "at every size measured, " if len(opening) == len(result.points) else ""
         return everywhere + _span(opening[0].n, opening[-1].n)
     text = f"from n={opening[0].n:,}" if opening[0].gpu_ahead else ""
     for crossing in result.crossings:

@@ -17,7 +17,8 @@ from breakeven_tools.verdicts import answers, in_words
         ({10: 0.1, 100: 0.5}, "never, up to n=100; at best 0.500×, at n=100"),
         ({10: 0.1, 100: 1.01}, "never, up to n=100; too close to call above n=10;"),
         ({10: 2, 100: 3}, "at every size measured, from n=10 to n=100;"),
-        ({10: 2}, "at n=10;"),
+        ({10: 2}, "at n=10, the only size measured: 2.00×"),
+        ({10: 0.5}, "not at n=10, the only size measured: 0.500×"),
         ({10: 1.01, 100: 0.99}, "too close to call from n=10 to n=100"),
         ({10: 0.5, 100: 2}, "from n=100 (not at 10);"),
         ({100: 0.9, 110: 1, 120: 1.1}, "from n=120 (not at 100);"),
@@ -73,7 +74,7 @@ def test_each_side_is_its_best_eligible_row(tmp_path):
     entries = [entry(name_of(variant, 10), ns) for variant, ns in times.items()]
     entries += [entry(name_of("gpu_a", 10), 10, call_ns=160), entry(name_of("gpu_b", 10), 50, call_ns=100)]
     (series,) = series_of(load(write_run(tmp_path / "run.json", [*entries, failure(name_of("gpu_c", 10))])))
-    found = [answer.split("at best ")[1][:4] for answer in answers(series).values()]
+    found = [answer.split(": ")[1][:4] for answer in answers(series).values()]
     assert found == ["8.00", "4.00", "4.00", "2.00"]
 
 
@@ -89,4 +90,4 @@ def test_a_users_own_cpu_row_is_not_called_all_cores(tmp_path):
     (series,) = series_of(load(write_run(tmp_path / "run.json", entries)))
     found = answers(series)
     assert [question.split("against ")[1] for question in found] == ["the best CPU row"] * 2
-    assert "at best 8.00" in found["data on the GPU, against the best CPU row"]
+    assert ": 8.00×" in found["data on the GPU, against the best CPU row"]

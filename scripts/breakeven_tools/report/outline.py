@@ -48,6 +48,8 @@ def _file_stems(subjects: dict[str, Versions]) -> dict[str, str]:
     for title, versions in subjects.items():
         series = next(iter(versions.values()))
         stem = re.sub(r"[^a-z0-9_]+", "-", f"{series.workload}-{series.type}".lower())[:60]
+        if stem in stems.values() and series.iterated:
+            stem += f"-{series.cases[0].steps}-steps"
         stems[title] = f"{stem}-{len(stems)}" if stem in stems.values() else stem
     return stems
 
