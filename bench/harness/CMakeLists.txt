@@ -12,7 +12,7 @@ add_library(breakeven_harness STATIC
             report/console.cpp report/csv.cpp report/json.cpp report/ranking.cpp report/results.cpp
             trials/chunked.cpp trials/cpu.cpp trials/crew.cpp trials/device_timer.cpp trials/gpu.cpp
             trials/overlapped.cpp trials/pipeline.cpp trials/resident.cpp trials/runner.cpp trials/slice.cpp
-            trials/sliced.cpp trials/transfer.cpp)
+            trials/sliced.cpp trials/timed_stream.cpp trials/transfer.cpp)
 add_library(breakeven::harness ALIAS breakeven_harness)
 add_dependencies(breakeven_harness breakeven_build_info)
 breakeven_configure(breakeven_harness)

@@ -49,7 +49,8 @@ Machine find_machine(const Options& options, const Team& team) {
   Machine machine{.team = team,
                   .threads = options.threads > 0 ? options.threads : choose_threads(team.place()),
                   .cache_bytes = last_level_cache_bytes(),
-                  .memory_limit = options.memory_limit};
+                  .memory_limit = options.memory_limit,
+                  .tries_streams = !options.budget.once};
   const Stopwatch starting;
   machine.driver = gpu::probe_driver();
   machine.driver_start_ns = starting.ns();

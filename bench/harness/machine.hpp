@@ -8,6 +8,7 @@
 #include "bench/harness/options.hpp"
 #include "bench/harness/team.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/cuda/stream.hpp"
 
 namespace breakeven::harness {
 
@@ -22,6 +23,9 @@ struct Machine {
   std::vector<int> devices;  // gpu_ rows use the first
   std::optional<gpu::Device> gpu;
   bool ranks_share_gpus = false;
+
+  bool tries_streams = true;                             // not in a profile, where the trials would show
+  mutable std::optional<gpu::OwnedStream> timed_stream;  // ask timed_stream()
 };
 
 inline std::string no_gpu_reason(const Machine& machine) {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "bench/harness/trials/device_timer.hpp"
+#include "bench/harness/trials/timed_stream.hpp"
 #include "cpu_ref/copy.hpp"
 #include "kernels/cuda/instruments.hpp"
 
@@ -37,14 +38,15 @@ class HostWork : public Trial {
 
 class DeviceWork : public Trial {
  public:
-  explicit DeviceWork(std::function<void(Stream)> queue) : queue_(std::move(queue)), timer_(stream_) {}
+  DeviceWork(const CaseData& data, std::function<void(Stream)> queue)
+      : queue_(std::move(queue)), stream_(timed_stream(data.machine())) {}
 
   void call() override {
     queue_(stream_);
     gpu::synchronize(stream_);
   }
   Sample sample(int, bool may_gate) override {
-    return timer_.time([&] { queue_(stream_); }, may_gate);
+    return timer_.time(stream_, [&] { queue_(stream_); }, may_gate);
   }
   bool has_own_clock() const override { return true; }
   Counters breakdown() override { return time_plain_call(*this); }
@@ -52,7 +54,7 @@ class DeviceWork : public Trial {
 
  private:
   std::function<void(Stream)> queue_;
-  gpu::OwnedStream stream_;
+  Stream stream_;
   DeviceTimer timer_;
 };
 
@@ -100,7 +102,7 @@ Row copy_row(const std::string& variant, Memory source, Memory target) {
       return std::make_unique<HostWork>([=] { cpu::copy_tuned(from->bytes(), to->bytes(), threads); });
     }
     return std::make_unique<DeviceWork>(
-        [=](Stream stream) { gpu::copy(from->bytes(), to->bytes(), stream); });
+        data, [=](Stream stream) { gpu::copy(from->bytes(), to->bytes(), stream); });
   });
   row.needs_gpu = source != Memory::kHost;
   row.bytes_per_item = source == target ? 8 : 4;
@@ -111,9 +113,10 @@ Row copy_row(const std::string& variant, Memory source, Memory target) {
 
 template <class T>
 Row arithmetic_row() {
-  return machine_row(kArithmetic<T>, "gpu_arithmetic", kArithmeticCells, [](CaseData&) {
-    return std::make_unique<DeviceWork>(
-        [](Stream stream) { gpu::compute_in_registers<T>(kArithmeticCells, kArithmeticSteps, stream); });
+  return machine_row(kArithmetic<T>, "gpu_arithmetic", kArithmeticCells, [](CaseData& data) {
+    return std::make_unique<DeviceWork>(data, [](Stream stream) {
+      gpu::compute_in_registers<T>(kArithmeticCells, kArithmeticSteps, stream);
+    });
   });
 }
 
@@ -148,10 +151,10 @@ std::optional<Row> arithmetic_row(Type type) {
 }
 
 std::vector<Row> machine_rows(const std::vector<Type>& types) {
-  std::vector<Row> rows = {cpu_copy_row(), copy_row("gpu_copy", Memory::kDevice, Memory::kDevice),
-                           upload_row(), download_row(), machine_row(kLimit, "gpu_launch", 1, [](CaseData&) {
-                             return std::make_unique<DeviceWork>(gpu::launch_nothing);
-                           })};
+  std::vector<Row> rows = {
+      cpu_copy_row(), copy_row("gpu_copy", Memory::kDevice, Memory::kDevice), upload_row(), download_row(),
+      machine_row(kLimit, "gpu_launch", 1,
+                  [](CaseData& data) { return std::make_unique<DeviceWork>(data, gpu::launch_nothing); })};
   for (const Type type : types) {
     if (const std::optional<Row> row = arithmetic_row(type)) rows.push_back(*row);
   }

@@ -15,9 +15,9 @@ namespace breakeven::harness {
 
 class DeviceTimer {
  public:
-  explicit DeviceTimer(Stream stream);
+  DeviceTimer();
 
-  Sample time(const std::function<void()>& queue_work, bool gated);
+  Sample time(Stream stream, const std::function<void()>& queue_work, bool gated);
 
  private:
   // In locked host memory, where both processors reach it.
@@ -26,7 +26,6 @@ class DeviceTimer {
     double clock_hz;
   };
 
-  Stream stream_;
   Block memory_;
   Mailbox* on_host_;
   Mailbox* on_device_;

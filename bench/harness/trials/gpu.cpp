@@ -1,6 +1,7 @@
 // gpu_ and bound_ rows: the data is on the device before the clock starts, and stays there.
 #include "bench/harness/trials/device_timer.hpp"
 #include "bench/harness/trials/resident.hpp"
+#include "bench/harness/trials/timed_stream.hpp"
 #include "bench/harness/trials/trials.hpp"
 
 namespace breakeven::harness {
@@ -12,8 +13,7 @@ class GpuTrial : public CaseTrial {
       : CaseTrial(data),
         gated_(variant.gated && !variant.result_on_host),
         checked_(!variant.name.starts_with("bound_")),
-        resident_(data, variant),
-        timer_(runner().stream()) {
+        resident_(data, variant, timed_stream(data.machine())) {
     resident_.upload();
     runner().wait();
   }
@@ -24,7 +24,7 @@ class GpuTrial : public CaseTrial {
   }
 
   Sample sample(int, bool may_gate) override {
-    return timer_.time([&] { runner().run(); }, gated_ && may_gate);
+    return timer_.time(runner().stream(), [&] { runner().run(); }, gated_ && may_gate);
   }
   bool has_own_clock() const override { return true; }
 

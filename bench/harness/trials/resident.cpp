@@ -2,7 +2,7 @@
 
 namespace breakeven::harness {
 
-Resident::Resident(CaseData& data, const Variant& variant)
+Resident::Resident(CaseData& data, const Variant& variant, Stream stream)
     : variant_(variant),
       threads_(data.machine().threads),
       host_(data.job()),
@@ -10,7 +10,7 @@ Resident::Resident(CaseData& data, const Variant& variant)
       unfinished_on_device_(Memory::kDevice, variant.finish ? data.problem().array_bytes() : 0),
       unfinished_on_host_(Memory::kHost, variant.finish ? data.problem().array_bytes() : 0),
       device_(device_job()),
-      runner_(data.problem(), variant, device_, Runner::kGpu) {}
+      runner_(data.problem(), variant, device_, Runner::kGpu, 1, stream) {}
 
 AnyJob Resident::device_job() const {
   AnyJob job = arrays_.job();

@@ -8,7 +8,8 @@ namespace breakeven::harness {
 // A whole case in device memory, with a variant ready to run on it.
 class Resident {
  public:
-  Resident(CaseData& data, const Variant& variant);
+  // Without a stream, it makes one.
+  Resident(CaseData& data, const Variant& variant, Stream stream = nullptr);
 
   const Runner& runner() const { return runner_; }
 

@@ -5,11 +5,11 @@
 namespace breakeven::harness {
 
 Runner::Runner(const Case& problem, const Variant& variant, const AnyJob& largest, Processor processor,
-               int threads)
-    : job_(largest) {
-  if (processor == kGpu) job_.stream = stream_.emplace();
+               int threads, Stream stream)
+    : on_gpu_(processor == kGpu), job_(largest) {
+  if (on_gpu_) job_.stream = stream != nullptr ? stream : own_stream_.emplace();
   if (!variant.owns_scratch) {
-    scratch_ = Block(stream_ ? Memory::kDevice : Memory::kHost, problem.resized(largest.n).scratch_bytes(),
+    scratch_ = Block(on_gpu_ ? Memory::kDevice : Memory::kHost, problem.resized(largest.n).scratch_bytes(),
                      Role::kScratch);
   }
   job_.scratch = {scratch_.bytes(), problem.workload->type};
@@ -32,7 +32,7 @@ void Runner::run(AnyJob piece, const Run& other) const {
 
 void Runner::copy(ConstBytes from, Bytes to) const {
   if (from.empty()) return;
-  if (stream_) {
+  if (on_gpu_) {
     gpu::copy(from, to, stream());
   } else {
     std::ranges::copy(from, to.begin());
@@ -44,11 +44,11 @@ void Runner::copy_inputs(const AnyJob& from, const AnyJob& to) const {
 }
 
 void Runner::wait() const {
-  if (stream_) gpu::synchronize(stream());
+  if (on_gpu_) gpu::synchronize(stream());
 }
 
 void Runner::poison(Bytes bytes) const {
-  if (!stream_) return poison_host(bytes, job_.threads);
+  if (!on_gpu_) return poison_host(bytes, job_.threads);
   gpu::fill_bytes(bytes.data(), kPoison, bytes.size(), stream());
   wait();
 }

@@ -7,14 +7,14 @@
 
 namespace breakeven::harness {
 
-// A variant made ready, with its scratch memory and, on a GPU, a stream of its own.
+// A variant made ready, with its scratch memory and, on a GPU, a stream of its own unless given one.
 // There its work is only queued, until wait().
 class Runner {
  public:
   enum Processor { kCpu, kGpu };
 
   Runner(const Case& problem, const Variant& variant, const AnyJob& largest, Processor processor,
-         int threads = 1);
+         int threads = 1, Stream stream = nullptr);
 
   Stream stream() const { return job_.stream; }
 
@@ -31,7 +31,8 @@ class Runner {
   Counters extra_counters() const;
 
  private:
-  std::optional<gpu::OwnedStream> stream_;
+  bool on_gpu_;
+  std::optional<gpu::OwnedStream> own_stream_;
   Block scratch_;
   AnyJob job_;
   Prepared prepared_{Run{}};
