@@ -69,6 +69,12 @@ def test_a_run_that_was_cut_short_does_not_pass_the_gate(compare):
     assert status == 1 and "Failed: a run was stopped early" in output
 
 
+@pytest.mark.parametrize(("new_ns", "status"), [(3900, 0), (3990, 1)])
+def test_a_short_gpu_row_may_move_by_a_launchs_scatter(compare, new_ns, status):
+    old, new = ([entry(ROW, ns, noise=0.005)] for ns in (3620, new_ns))
+    assert compare(old, new, "--fail-above=5%")[0] == status
+
+
 def test_a_slow_down_of_every_row_is_not_taken_for_noise(compare):
     status, output = compare(noisy_run(1), noisy_run(2, dict.fromkeys(NAMES, 1.1)), "--fail-above=5%")
     assert status == 1 and verdict_of(output) == "slower"

@@ -14,6 +14,8 @@ from breakeven_tools.rows import Row, is_bound, joint_noise
 from breakeven_tools.text import one_line
 
 LEAST_MARGIN = 0.02
+LAUNCH_SCATTER_NS = 300  # from one start of the program to the next
+MOST_LAUNCH_SCATTER = 0.08  # that, as a share of the shortest real row
 LARGEST_CHANGE_OF_SAME = 0.05
 WIDEST_MARGIN_OF_SAME = 0.1
 UNKNOWN_NOISE = 0.1  # of a row with fewer than five samples and no repetitions
@@ -21,6 +23,7 @@ NOISES_IN_MARGIN = 2
 LEAST_PEERS = 5
 DEVIATIONS_IN_MARGIN = 6  # median absolute deviations: four standard deviations of a normal scatter
 STEADY_DEVIATION = 0.0125
+LEAST_TAIL_ON_HOST = 2
 # Real changes to many rows scatter too, so there is a limit to what scatter excuses.
 MOST_SCATTER = math.log(2)
 MOST_SCATTER_ON_GPU = math.log(1.2)
@@ -87,10 +90,15 @@ def _scatter(family: tuple[str, str], shifts: dict[tuple[str, str], list[float]]
         return 0
     middle = statistics.median(peers)
     deviation = statistics.median(abs(shift - middle) for shift in peers)
-    # On a busy machine the worst rows stray much further than the typical one suggests.
-    long_tail = max(1, deviation / STEADY_DEVIATION)
-    most = MOST_SCATTER_ON_GPU if family[0] == "gpu" else MOST_SCATTER
+    least_tail, most = (1, MOST_SCATTER_ON_GPU) if family[0] == "gpu" else (LEAST_TAIL_ON_HOST, MOST_SCATTER)
+    # The worst rows stray further than the typical one suggests, above all on a busy host.
+    long_tail = max(least_tail, deviation / STEADY_DEVIATION)
     return min(most, DEVIATIONS_IN_MARGIN * deviation * long_tail)
+
+
+def _least_margin(old: Row, new: Row) -> float:
+    launch = min(LAUNCH_SCATTER_NS / min(old.ns, new.ns), MOST_LAUNCH_SCATTER)
+    return max(LEAST_MARGIN, math.log1p(launch) if _family(new)[0] == "gpu" else 0)
 
 
 def judge(pairs: list[tuple[Row, Row]], p_values: dict[str, float]) -> list[Judgement]:
@@ -103,5 +111,6 @@ def judge(pairs: list[tuple[Row, Row]], p_values: dict[str, float]) -> list[Judg
         own = math.log1p(NOISES_IN_MARGIN * joint_noise(old, new, UNKNOWN_NOISE))
         tested = min(len(old.times), len(new.times)) >= U_TEST_REPETITIONS
         p_value = p_values.get(one_line(new.name)) if tested else None
-        judgements.append(Judgement(old, new, max(LEAST_MARGIN, own, scatter[_family(new)]), p_value))
+        margin = max(_least_margin(old, new), own, scatter[_family(new)])
+        judgements.append(Judgement(old, new, margin, p_value))
     return judgements
