@@ -168,7 +168,8 @@ def test_the_script_and_its_flags(tmp_path, compare_py):
 
 
 def test_two_real_runs_of_one_build_pass_until_a_slow_down_is_planted(tmp_path, capsys):
-    old, new = ROOT / "results/h100/suite.json", ROOT / "results/h100/checks/suite-again.json"
+    old, new = (ROOT / f"results/h100/checks/suite-{run}.json" for run in (1, 2))
+    assert call(capsys, "compare", new, old, "--fail-above=5%")[0] == 0
     assert call(capsys, "compare", old, new, "--fail-above=5%")[0] == 0
     slowed = json.loads(new.read_text())
     (row,) = (row for row in slowed["benchmarks"] if row["name"].startswith(f"scan/gpu_tuned/f32/n:{2**28}/"))
