@@ -54,7 +54,7 @@ void Case::fill_inputs(const AnyJob& job, int threads) const {
 
 std::unique_ptr<io::ArrayWriter> Case::create_output(const std::string& location) const {
   const Type type = input != nullptr && !workload->output_type ? input->type() : output_type();
-  return io::create_array(location, {type.kind, type.bytes}, shape().output_length);
+  return io::create_array(location, {type.kind, type.bytes}, {shape().output_length});
 }
 
 }  // namespace harness

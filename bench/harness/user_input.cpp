@@ -30,6 +30,9 @@ UserInput::UserInput(const Options& options, const std::vector<Workload>& worklo
   const Type text = text_type(options.types, workloads);
   for (const std::string& file : files) {
     const io::ArrayReader& reader = *readers_.emplace_back(io::open_array(file, {text.kind, text.bytes}));
+    if (std::ranges::count_if(reader.shape(), [](auto extent) { return extent > 1; }) > 1) {
+      throw UsageError(file + ": has several columns; save one column, or flatten the array");
+    }
     if (reader.size() != length() || reader.type() != readers_.front()->type()) {
       throw UsageError(fmt::format("the inputs differ in length or type: {} has {}, but {} has {}",
                                    files.front(), describe(*readers_.front()), file, describe(reader)));

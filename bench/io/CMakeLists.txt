@@ -1,11 +1,12 @@
 add_library(breakeven_io STATIC
-            array_file.cpp file.cpp file_error.cpp layout.cpp npy.cpp npy_header.cpp pending_file.cpp
-            raw_writer.cpp text.cpp text_lines.cpp text_parser.cpp text_values.cpp)
+            array_file.cpp file.cpp file_error.cpp fortran_order.cpp layout.cpp npy.cpp npy_header.cpp
+            pending_file.cpp raw_writer.cpp text.cpp text_lines.cpp text_parser.cpp text_values.cpp)
 breakeven_configure(breakeven_io)
 target_link_libraries(breakeven_io PRIVATE fmt::fmt Threads::Threads)
 
 if(BREAKEVEN_HDF5)
-  target_sources(breakeven_io PRIVATE hdf5_library.cpp hdf5_reader.cpp hdf5_storage.cpp hdf5_writer.cpp)
+  target_sources(breakeven_io PRIVATE hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp hdf5_storage.cpp
+                                      hdf5_types.cpp hdf5_writer.cpp)
   target_link_libraries(breakeven_io PRIVATE HDF5::HDF5)
   target_compile_definitions(breakeven_io PRIVATE BREAKEVEN_HDF5)
 else()

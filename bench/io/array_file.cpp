@@ -2,12 +2,11 @@
 #include "bench/io/array_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <stdexcept>
 #include <utility>
 
 #include "bench/io/formats.hpp"
@@ -64,14 +63,9 @@ void require_name_fit_for_text(const fs::path& file) {
       fmt::format("cannot write {} files; name it .npy, .h5 (HDF5), or .txt or .csv (text)", extension));
 }
 
-void require_supported(ElementType type) {
-  if (!is_supported(type)) throw std::invalid_argument("no array file holds " + name_of(type));
-}
-
 }  // namespace
 
 std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType text_type) {
-  require_supported(text_type);
   const Location parsed = parse_location(location);
   if (parsed.file.empty()) return open_text(File::standard_input(), text_type);
 
@@ -88,11 +82,11 @@ std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType
   return open_text(std::move(file), text_type);
 }
 
-std::unique_ptr<ArrayWriter> create_array(const std::string& location, ElementType type, std::uint64_t size) {
-  require_supported(type);
+std::unique_ptr<ArrayWriter> create_array(const std::string& location, ElementType type, const Shape& shape) {
+  if (!is_supported(type)) throw FileError(location, "no array file holds " + name_of(type));
   require_writable_format(location);
   const Location parsed = parse_location(location);
-  const Layout layout = layout_of(type, std::span(&size, 1), location);
+  const Layout layout = layout_of(type, shape, location);
   const Format format = format_by_name(parsed);
   if (format == Format::kNpy) return create_npy(parsed, layout);
   if (format == Format::kHdf5) return create_hdf5(parsed, layout);

@@ -17,12 +17,12 @@ struct Location {
 };
 
 std::unique_ptr<ArrayReader> open_npy(File file);
-std::unique_ptr<ArrayWriter> create_npy(const Location& location, Layout layout);
+std::unique_ptr<ArrayWriter> create_npy(const Location& location, const Layout& layout);
 
 std::unique_ptr<ArrayReader> open_hdf5(const Location& location);
-std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, Layout layout);
+std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, const Layout& layout);
 
 std::unique_ptr<ArrayReader> open_text(File file, ElementType type);
-std::unique_ptr<ArrayWriter> create_text(const Location& location, Layout layout);
+std::unique_ptr<ArrayWriter> create_text(const Location& location, const Layout& layout);
 
 }  // namespace breakeven::io

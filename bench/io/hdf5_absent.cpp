@@ -14,6 +14,6 @@ namespace {
 
 std::unique_ptr<ArrayReader> open_hdf5(const Location& location) { refuse(location); }
 
-std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, Layout) { refuse(location); }
+std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, const Layout&) { refuse(location); }
 
 }  // namespace breakeven::io

@@ -1,6 +1,6 @@
 #include "bench/io/hdf5_library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace breakeven::io::hdf5 {
 
@@ -26,15 +26,6 @@ Handle::~Handle() {
   if (id_ < 0) return;
   const auto lock = lock_library();
   H5Idec_ref(id_);
-}
-
-hid_t native_type(ElementType type) {
-  const bool is_signed = type.kind == 'i';
-  if (type.kind == 'f') return type.bytes == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  if (type.bytes == 1) return is_signed ? H5T_NATIVE_INT8 : H5T_NATIVE_UINT8;
-  if (type.bytes == 2) return is_signed ? H5T_NATIVE_INT16 : H5T_NATIVE_UINT16;
-  if (type.bytes == 4) return is_signed ? H5T_NATIVE_INT32 : H5T_NATIVE_UINT32;
-  return is_signed ? H5T_NATIVE_INT64 : H5T_NATIVE_UINT64;
 }
 
 Handle open_file(const std::string& path, unsigned access, std::string_view name) {

@@ -44,9 +44,6 @@ class Handle {
   hid_t id_;
 };
 
-// The library's name for `type` in this machine's memory.
-hid_t native_type(ElementType type);
-
 // `access` is H5F_ACC_RDONLY or H5F_ACC_RDWR.
 Handle open_file(const std::string& path, unsigned access, std::string_view name);
 

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "bench/io/formats.hpp"
+#include "bench/io/hdf5_chunks.hpp"
 #include "bench/io/hdf5_library.hpp"
 #include "bench/io/hdf5_storage.hpp"
+#include "bench/io/hdf5_types.hpp"
 
 namespace breakeven::io {
 namespace {
@@ -62,32 +64,7 @@ void require_dataset(hid_t file, const std::string& path, std::string_view name)
   throw FileError(name, fmt::format("has no dataset {}; it {}", path, describe(list_datasets(file, name))));
 }
 
-ElementType element_type(hid_t dataset, std::string_view name) {
-  const Handle stored(checked(H5Dget_type(dataset), name, kCannotRead));
-  const auto refusal = [&](std::string_view what) {
-    return FileError(name, fmt::format("holds {}; save integers, float32 or float64", what));
-  };
-  ElementType type{'f', H5Tget_size(stored)};
-  switch (H5Tget_class(stored)) {
-    case H5T_FLOAT:
-      break;
-    case H5T_INTEGER:
-      type.kind = H5Tget_sign(stored) == H5T_SGN_NONE ? 'u' : 'i';
-      break;
-    case H5T_STRING:
-      throw refusal("strings");
-    case H5T_ENUM:
-      throw refusal("booleans or an enumeration");
-    case H5T_COMPOUND:
-      throw refusal("records or complex numbers");
-    default:
-      throw refusal("no plain numbers");
-  }
-  if (!is_supported(type)) throw refusal(name_of(type));
-  return type;
-}
-
-std::vector<std::uint64_t> shape_of(hid_t dataset, std::string_view name) {
+Shape shape_of(hid_t dataset, std::string_view name) {
   const Handle space(checked(H5Dget_space(dataset), name, kCannotRead));
   if (H5Sget_simple_extent_type(space) == H5S_NULL) return {0};
   Extents extents{};
@@ -108,73 +85,67 @@ void require_filters(hid_t creation, std::string_view name) {
   }
 }
 
-// Nothing for a dataset that is not chunked.
-std::optional<std::uint64_t> chunk_elements(hid_t creation) {
-  if (H5Pget_layout(creation) != H5D_CHUNKED) return std::nullopt;
+// A box of elements, which is what the library reads.
+struct Hyperslab {
+  Extents start{};
   Extents extents{};
-  const int rank = H5Pget_chunk(creation, H5S_MAX_RANK, extents.data());
-  std::uint64_t elements = 1;
-  for (int axis = 0; axis < rank; ++axis) elements *= extents[axis];
-  return elements;
-}
+  std::uint64_t size = 1;
+};
 
-// A chunk that the cache cannot hold is decompressed again for every piece read from it. Room for a few
-// lets several threads each be part of the way through one.
-Handle streaming_access(std::size_t chunk_bytes) {
-  constexpr std::size_t kChunks = 4;
-  constexpr std::size_t kLeast = std::size_t{8} << 20;
-  constexpr std::size_t kMost = std::size_t{64} << 20;
-  constexpr double kEvictFinishedChunksFirst = 1;
-  const std::size_t bytes = std::max(chunk_bytes, std::clamp(kChunks * chunk_bytes, kLeast, kMost));
-  Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  H5Pset_chunk_cache(access, H5D_CHUNK_CACHE_NSLOTS_DEFAULT, bytes, kEvictFinishedChunksFirst);
-  return access;
+// The largest box that holds the elements from `first` on, in C order, and at most `most` of them.
+Hyperslab leading_hyperslab(const Layout& layout, std::uint64_t first, std::uint64_t most) {
+  Hyperslab slab;
+  std::ranges::copy(layout.index_of(first), slab.start.begin());
+  slab.extents.fill(1);
+  for (std::size_t axis = layout.shape.size(); axis-- > 0;) {
+    slab.extents[axis] = std::min<hsize_t>(layout.shape[axis] - slab.start[axis], most / slab.size);
+    slab.size *= slab.extents[axis];
+    if (slab.extents[axis] < layout.shape[axis]) break;
+  }
+  return slab;
 }
 
 class Hdf5Reader final : public LaidOutReader {
  public:
-  Hdf5Reader(Handle dataset, Layout layout, std::size_t long_axis, std::uint64_t longest_slab,
-             std::string name)
-      : LaidOutReader(layout),
+  Hdf5Reader(Handle dataset, Layout layout, hdf5::ReadPlan plan, std::string name)
+      : LaidOutReader(std::move(layout)),
         dataset_(std::move(dataset)),
-        long_axis_(long_axis),
-        longest_slab_(longest_slab),
+        memory_type_(hdf5::memory_type(type())),
+        plan_(std::move(plan)),
         name_(std::move(name)) {}
 
-  bool reads_in_pieces() const override { return true; }
+  bool reads_in_pieces() const override { return !plan_.caches_everything; }
 
   void read(std::uint64_t first, std::span<std::byte> into) const override {
     const std::uint64_t count = layout().count_piece(first, into.size());
-    for (std::uint64_t done = 0; done < count; done += longest_slab_) {
-      read_slab(first + done, std::min(longest_slab_, count - done), &into[done * type().bytes]);
+    for (std::uint64_t done = 0; done < count;) {
+      done += read_some(first + done, std::min(plan_.longest_read, count - done), &into[done * type().bytes]);
     }
   }
 
  private:
-  void read_slab(std::uint64_t first, std::uint64_t count, std::byte* into) const {
-    Extents start{};
-    Extents extents;
-    extents.fill(1);
-    start[long_axis_] = first;
-    extents[long_axis_] = count;
+  // Returns how many elements it read.
+  std::uint64_t read_some(std::uint64_t first, std::uint64_t most, std::byte* into) const {
+    const auto [start, extents, count] = leading_hyperslab(layout(), first, most);
+    const int rank = shape().size();
 
     const auto lock = hdf5::lock_library();
     const Handle in_file(checked(H5Dget_space(dataset_), name_, kCannotRead));
-    const int rank = H5Sget_simple_extent_ndims(in_file);
     if (rank > 0) {
       checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr),
               name_, kCannotRead);
     }
     // With a rank other than the file's, the library maps chunks element by element.
     const Handle in_memory(checked(H5Screate_simple(rank, extents.data(), nullptr), name_, kCannotRead));
-    if (H5Dread(dataset_, hdf5::native_type(type()), in_memory, in_file, H5P_DEFAULT, into) < 0) {
+    if (H5Dread(dataset_, memory_type_, in_memory, in_file, H5P_DEFAULT, into) < 0) {
       hdf5::throw_last_error(name_, fmt::format("cannot read elements {} to {}", first, first + count - 1));
     }
+    return count;
   }
 
   Handle dataset_;  // keeps its file open
-  std::size_t long_axis_;
-  std::uint64_t longest_slab_;
+  Handle memory_type_;
+  hdf5::ReadPlan plan_;
   std::string name_;
 };
 
@@ -191,19 +162,15 @@ std::unique_ptr<ArrayReader> open_hdf5(const Location& location) {
   };
 
   // The cache is sized when a dataset is opened, so a first look comes before the opening that lasts.
-  const std::vector<std::uint64_t> shape = shape_of(open(H5P_DEFAULT), name);
-  const Layout layout = layout_of(element_type(open(H5P_DEFAULT), name), shape, name);
+  const Shape shape = shape_of(open(H5P_DEFAULT), name);
+  const Layout layout = layout_of(hdf5::element_type(open(H5P_DEFAULT), name), shape, name);
   const Handle creation(checked(H5Dget_create_plist(open(H5P_DEFAULT)), name, kCannotRead));
-  const std::optional<std::uint64_t> chunk = chunk_elements(creation);
-  Handle dataset = open(streaming_access(chunk.value_or(0) * layout.type.bytes));
   require_filters(creation, name);
-  hdf5::require_own_values(dataset, creation, name);
+  hdf5::require_own_values(open(H5P_DEFAULT), creation, name);
 
-  // The library keeps a few kilobytes for each chunk that one call touches, and chunks can be tiny.
-  constexpr std::uint64_t kChunksAtOnce = 256;
-  const std::uint64_t longest_slab = chunk ? *chunk * kChunksAtOnce : layout.size;
-  const std::size_t long_axis = std::ranges::max_element(shape) - shape.begin();
-  return std::make_unique<Hdf5Reader>(std::move(dataset), layout, long_axis, longest_slab, name);
+  hdf5::ReadPlan plan = hdf5::plan_reading(creation, layout);
+  Handle dataset = open(plan.access);
+  return std::make_unique<Hdf5Reader>(std::move(dataset), layout, std::move(plan), name);
 }
 
 }  // namespace breakeven::io

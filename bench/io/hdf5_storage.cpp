@@ -1,6 +1,6 @@
 #include "bench/io/hdf5_storage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <climits>

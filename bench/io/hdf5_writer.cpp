@@ -1,10 +1,13 @@
 // libhdf5 only lays out the draft: it sets aside one contiguous run of bytes for the dataset and closes
 // the file. The values then go into that run as they do into a .npy file, with no lock between threads.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <vector>
 
 #include "bench/io/formats.hpp"
 #include "bench/io/hdf5_library.hpp"
+#include "bench/io/hdf5_types.hpp"
 #include "bench/io/pending_file.hpp"
 #include "bench/io/raw_writer.hpp"
 
@@ -38,7 +41,7 @@ void remove_old_dataset(hid_t file, const std::string& path, hid_t access, std::
 }
 
 // Returns where in the file the values belong.
-std::uint64_t add_dataset(hid_t file, const std::string& path, Layout layout, std::string_view name) {
+std::uint64_t add_dataset(hid_t file, const std::string& path, const Layout& layout, std::string_view name) {
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   H5Pset_elink_acc_flags(access, H5F_ACC_RDONLY);  // a link may lead to another file, which is no draft
   remove_old_dataset(file, path, access, name);
@@ -48,10 +51,10 @@ std::uint64_t add_dataset(hid_t file, const std::string& path, Layout layout, st
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-  const hsize_t extent = layout.size;
-  const Handle space(H5Screate_simple(1, &extent, nullptr));
+  const std::vector<hsize_t> extents(layout.shape.begin(), layout.shape.end());
+  const Handle space(checked(H5Screate_simple(extents.size(), extents.data(), nullptr), name, kCannotWrite));
   const Handle dataset(
-      checked(H5Dcreate2(file, path.c_str(), hdf5::native_type(layout.type), space, links, creation, access),
+      checked(H5Dcreate2(file, path.c_str(), hdf5::memory_type(layout.type), space, links, creation, access),
               name, "cannot create the dataset"));
 
   const haddr_t offset = H5Dget_offset(dataset);
@@ -59,7 +62,7 @@ std::uint64_t add_dataset(hid_t file, const std::string& path, Layout layout, st
   return offset;
 }
 
-std::uint64_t lay_out(const Location& location, const fs::path& draft, Layout layout) {
+std::uint64_t lay_out(const Location& location, const fs::path& draft, const Layout& layout) {
   const std::string path = location.dataset.empty() ? "/data" : location.dataset;
   const std::string name = fmt::format("{}:{}", location.file.string(), path);
   const auto lock = hdf5::lock_library();
@@ -71,7 +74,7 @@ std::uint64_t lay_out(const Location& location, const fs::path& draft, Layout la
 
 }  // namespace
 
-std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, Layout layout) {
+std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, const Layout& layout) {
   const std::string name = location.file.string();
   const auto pending = std::make_shared<PendingFile>(location.file);
   if (!pending->is_draft()) throw FileError(name, "HDF5 cannot be written to a pipe or a device");

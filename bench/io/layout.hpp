@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "bench/io/array_file.hpp"
 
@@ -12,23 +12,27 @@ namespace breakeven::io {
 
 struct Layout {
   ElementType type;
-  std::uint64_t size;
+  Shape shape;
+  std::uint64_t size;  // the product of the shape
 
   std::uint64_t bytes() const { return size * type.bytes; }
   // The elements in a piece of `piece_bytes`. Throws std::out_of_range unless it lies within the array.
   std::uint64_t count_piece(std::uint64_t first, std::size_t piece_bytes) const;
+  // An element's index along each axis.
+  Shape index_of(std::uint64_t element) const;
 };
 
-// Integers of 1, 2, 4 or 8 bytes, and floats of 4 or 8.
 bool is_supported(ElementType type);
+inline constexpr std::string_view kSupportedTypes =
+    "integers, booleans, float16 to float64, complex64 or complex128";
 
-// "f32", "u64", "i8".
+// "f32", "u64", "i8", "c64", "bool".
 std::string name_of(ElementType type);
 
-// Accepts a shape with elements along one axis only, whose bytes fit in a file. Throws FileError.
-Layout layout_of(ElementType type, std::span<const std::uint64_t> shape, std::string_view name);
+// Accepts a shape with at least one element, whose bytes fit in a file. Throws FileError.
+Layout layout_of(ElementType type, const Shape& shape, std::string_view name);
 
-// Calls `visitor` with a zero of the C++ type that a supported `type` stands for.
+// Calls `visitor` with a zero of the C++ type that `type` stands for: an integer, a float or a double.
 template <class Visitor>
 void visit_type(ElementType type, Visitor visitor) {
   const auto integer = [&](auto with_sign, auto without) {
@@ -44,9 +48,10 @@ void visit_type(ElementType type, Visitor visitor) {
 // The part of a reader that follows from its layout.
 class LaidOutReader : public ArrayReader {
  public:
-  explicit LaidOutReader(Layout layout) : layout_(layout) {}
+  explicit LaidOutReader(Layout layout) : layout_(std::move(layout)) {}
 
   ElementType type() const final { return layout_.type; }
+  const Shape& shape() const final { return layout_.shape; }
   std::uint64_t size() const final { return layout_.size; }
   const Layout& layout() const { return layout_; }
 

@@ -1,12 +1,12 @@
 #include "bench/io/npy_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <charconv>
 #include <optional>
-#include <vector>
 
 namespace breakeven::io {
 namespace {
@@ -76,12 +76,9 @@ std::string_view describe_unsupported(ElementType type) {
   switch (type.kind) {
     case 'O':
       return "pickled Python objects";
-    case 'b':
-      return "booleans";
     case 'c':
-      return "complex numbers";
     case 'f':
-      return type.bytes == 2 ? "half-precision floats" : "extended-precision floats";
+      return "extended-precision floats";
     case 'S':
     case 'U':
       return "strings";
@@ -97,20 +94,23 @@ std::string_view describe_unsupported(ElementType type) {
 ElementType element_type(std::string_view descr, std::string_view name) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   ElementType type{code.empty() ? '?' : code[0], 0};
-  if (code.size() == 2) type.bytes = code[1] - '0';
-  if (is_supported(type)) return type;
-  throw FileError(name, fmt::format("holds {} ('{}'); save integers, float32 or float64, with astype()",
-                                    describe_unsupported(type), descr.substr(0, 16)));
+  const char* const last = code.data() + code.size();
+  if (!code.empty() && std::from_chars(code.data() + 1, last, type.bytes).ptr == last && is_supported(type))
+    return type;
+  throw FileError(name, fmt::format("holds {} ('{}'); save {}, with astype()", describe_unsupported(type),
+                                    descr.substr(0, 16), kSupportedTypes));
 }
 
 struct Dictionary {
   std::string_view descr;
-  std::vector<std::uint64_t> shape;
+  Shape shape;
+  bool fortran_order;
 };
 
 Dictionary read_dictionary(Literals literals) {
   std::optional<std::string_view> descr;
-  std::optional<std::vector<std::uint64_t>> shape;
+  std::optional<Shape> shape;
+  bool fortran_order = false;
   literals.items("{", "}", [&] {
     const std::string_view key = literals.string();
     literals.expect(":");
@@ -118,16 +118,17 @@ Dictionary read_dictionary(Literals literals) {
       if (literals.accept("[")) literals.refuse("a structured array; save one of its fields");
       descr = literals.string();
     } else if (key == "shape") {
-      std::vector<std::uint64_t>& extents = shape.emplace();
+      Shape& extents = shape.emplace();
       literals.items("(", ")", [&] { extents.push_back(literals.extent()); });
-    } else if (key == "fortran_order") {  // along one axis, both orders are the same bytes
-      if (!literals.accept("True")) literals.expect("False");
+    } else if (key == "fortran_order") {
+      fortran_order = literals.accept("True");
+      if (!fortran_order) literals.expect("False");
     } else {
       literals.refuse("damaged, a key is none of descr, fortran_order and shape");
     }
   });
   if (!descr || !shape) literals.refuse("damaged, descr or shape is missing");
-  return {*descr, *shape};
+  return {*descr, *shape, fortran_order};
 }
 
 }  // namespace
@@ -157,23 +158,27 @@ NpyHeader parse_npy_header(std::string_view head, std::uint64_t file_bytes, std:
                           data_at > file_bytes ? "the file is shorter" : "no plain array's is"));
   }
 
-  const auto [descr, shape] = read_dictionary({head.substr(0, data_at), dictionary_at, name});
+  const auto [descr, shape, fortran_order] = read_dictionary({head.substr(0, data_at), dictionary_at, name});
   const Layout layout = layout_of(element_type(descr, name), shape, name);
   if (layout.bytes() > file_bytes - data_at) {
     throw FileError(
         name, fmt::format("truncated: the header claims {} elements of {}, and the file holds {}",
                           layout.size, name_of(layout.type), (file_bytes - data_at) / layout.type.bytes));
   }
-  return {layout, descr.starts_with(kForeignOrder), data_at};
+  return {layout, descr.starts_with(kForeignOrder), fortran_order, data_at};
 }
 
-std::string format_npy_header(Layout layout) {
-  constexpr char kDictionaryBytes = 118;  // puts the data at byte 128, as NumPy does
+std::string format_npy_header(const Layout& layout) {
+  const auto [kind, bytes] = layout.type;
   const std::string dictionary = fmt::format(
-      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},), }}",
-      layout.type.bytes == 1 ? '|' : kNativeOrder, layout.type.kind, layout.type.bytes, layout.size);
-  const std::string version_and_length{1, 0, kDictionaryBytes, 0};
-  return fmt::format("{}{}{:{}}\n", kNpyMagic, version_and_length, dictionary, kDictionaryBytes - 1);
+      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}", bytes == 1 ? '|' : kNativeOrder,
+      kind, bytes, fmt::join(layout.shape, ", "), layout.shape.size() == 1 ? "," : "");
+  // Spaces and a newline bring the data to a multiple of 64 bytes, as NumPy does.
+  constexpr std::size_t kDictionaryAt = kNpyMagic.size() + 4;
+  const std::size_t length = ((kDictionaryAt + dictionary.size()) / 64 + 1) * 64 - kDictionaryAt;
+  const std::string version_and_length{1, 0, static_cast<char>(length % 256),
+                                       static_cast<char>(length / 256)};
+  return fmt::format("{}{}{:{}}\n", kNpyMagic, version_and_length, dictionary, length - 1);
 }
 
 }  // namespace breakeven::io

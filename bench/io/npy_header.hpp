@@ -12,12 +12,13 @@
 namespace breakeven::io {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
-// NumPy writes 128 bytes for the arrays that we read.
+// NumPy writes 128 bytes for most of the arrays that we read.
 inline constexpr std::size_t kLongestNpyHeader = 1 << 17;
 
 struct NpyHeader {
   Layout layout;
   bool foreign_byte_order;
+  bool fortran_order;
   std::uint64_t data_offset;
 };
 
@@ -25,6 +26,6 @@ struct NpyHeader {
 NpyHeader parse_npy_header(std::string_view head, std::uint64_t file_bytes, std::string_view name);
 
 // Version 1, in this machine's byte order.
-std::string format_npy_header(Layout layout);
+std::string format_npy_header(const Layout& layout);
 
 }  // namespace breakeven::io

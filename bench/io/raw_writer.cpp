@@ -8,7 +8,7 @@ namespace {
 class RawWriter final : public ArrayWriter {
  public:
   RawWriter(File file, std::uint64_t offset, Layout layout, std::function<void(File&)> publish)
-      : file_(std::move(file)), offset_(offset), layout_(layout), publish_(std::move(publish)) {
+      : file_(std::move(file)), offset_(offset), layout_(std::move(layout)), publish_(std::move(publish)) {
     file_.reserve(offset_ + layout_.bytes());
   }
 
@@ -34,7 +34,7 @@ class RawWriter final : public ArrayWriter {
 
 }  // namespace
 
-std::unique_ptr<ArrayWriter> create_raw(File file, std::uint64_t offset, Layout layout,
+std::unique_ptr<ArrayWriter> create_raw(File file, std::uint64_t offset, const Layout& layout,
                                         std::function<void(File&)> publish) {
   return std::make_unique<RawWriter>(std::move(file), offset, layout, std::move(publish));
 }

@@ -13,7 +13,7 @@
 namespace breakeven::io {
 
 // The elements begin at `offset` in `file`. Committing hands the file to `publish`.
-std::unique_ptr<ArrayWriter> create_raw(File file, std::uint64_t offset, Layout layout,
+std::unique_ptr<ArrayWriter> create_raw(File file, std::uint64_t offset, const Layout& layout,
                                         std::function<void(File&)> publish);
 
 }  // namespace breakeven::io

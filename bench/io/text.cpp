@@ -17,9 +17,8 @@ namespace {
 
 class TextReader final : public LaidOutReader {
  public:
-  explicit TextReader(ParsedText parsed)
-      : LaidOutReader({parsed.type, parsed.bytes.size() / parsed.type.bytes}),
-        bytes_(std::move(parsed.bytes)) {}
+  TextReader(Layout layout, std::vector<std::byte> bytes)
+      : LaidOutReader(std::move(layout)), bytes_(std::move(bytes)) {}
 
   bool reads_in_pieces() const override { return false; }
 
@@ -31,6 +30,13 @@ class TextReader final : public LaidOutReader {
  private:
   std::vector<std::byte> bytes_;
 };
+
+void require_text_type(ElementType type, std::string_view name) {
+  const bool is_integer = type.kind == 'i' || type.kind == 'u';
+  if (is_supported(type) && (is_integer || (type.kind == 'f' && type.bytes >= 4))) return;
+  throw FileError(name,
+                  fmt::format("text holds integers, f32 or f64; for {}, use .npy or HDF5", name_of(type)));
+}
 
 // Stops at a zero byte, which the parser refuses: binary data may be huge, or endless.
 std::string read_text(File& file) {
@@ -61,7 +67,7 @@ void write_lines(const File& raw, std::uint64_t size, File& out) {
   }
 }
 
-void write_text(const File& raw, Layout layout, File out) {
+void write_text(const File& raw, const Layout& layout, File out) {
   visit_type(layout.type, [&]<class T>(T) { write_lines<T>(raw, layout.size, out); });
   out.close();
 }
@@ -69,19 +75,23 @@ void write_text(const File& raw, Layout layout, File out) {
 }  // namespace
 
 std::unique_ptr<ArrayReader> open_text(File file, ElementType type) {
+  require_text_type(type, file.name());
   try {
-    return std::make_unique<TextReader>(parse_text(read_text(file), type, file.name()));
+    ParsedText parsed = parse_text(read_text(file), type, file.name());
+    const Layout layout = layout_of(parsed.type, {parsed.bytes.size() / type.bytes}, file.name());
+    return std::make_unique<TextReader>(layout, std::move(parsed.bytes));
   } catch (const std::bad_alloc&) {
     throw FileError(file.name(), "is too large for memory as text; save it as .npy");
   }
 }
 
-std::unique_ptr<ArrayWriter> create_text(const Location& location, Layout layout) {
+std::unique_ptr<ArrayWriter> create_text(const Location& location, const Layout& layout) {
+  const std::string name = location.file.empty() ? "standard output" : location.file.string();
+  require_text_type(layout.type, name);
   if (location.file.empty()) {
-    return create_raw(File::scratch("standard output"), 0, layout,
+    return create_raw(File::scratch(name), 0, layout,
                       [layout](File& raw) { write_text(raw, layout, File::standard_output()); });
   }
-  const std::string name = location.file.string();
   const auto pending = std::make_shared<PendingFile>(location.file);
   return create_raw(File::scratch(name), 0, layout, [pending, layout, name](File& raw) {
     write_text(raw, layout, File::for_appending(pending->path(), name));

@@ -1,6 +1,6 @@
 #include "bench/io/text_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -85,9 +86,31 @@ std::vector<T> load(const std::string& location) {
 
 template <class T>
 void save(const std::string& location, const std::vector<T>& values) {
-  const auto writer = create_array(location, kTypeOf<T>, values.size());
+  const auto writer = create_array(location, kTypeOf<T>, {values.size()});
   writer->write(0, std::as_bytes(std::span(values)));
   writer->commit();
+}
+
+inline std::string load_bytes(const ArrayReader& reader) {
+  std::string bytes(reader.size() * reader.type().bytes, '\0');
+  reader.read(0, std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+// Passes if every piece of an array of int32 is that piece of `values`.
+inline testing::AssertionResult gives_every_piece(const ArrayReader& reader,
+                                                  std::span<const std::int32_t> values) {
+  for (std::size_t first = 0; first <= values.size(); ++first) {
+    for (std::size_t count = 0; first + count <= values.size(); ++count) {
+      std::vector<std::int32_t> piece(count);
+      reader.read(first, std::as_writable_bytes(std::span(piece)));
+      if (!std::ranges::equal(piece, values.subspan(first, count))) {
+        return testing::AssertionFailure()
+               << count << " from " << first << ": " << testing::PrintToString(piece);
+      }
+    }
+  }
+  return testing::AssertionSuccess();
 }
 
 // Passes if `action` throws a FileError of one line that holds `words`.

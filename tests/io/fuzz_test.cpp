@@ -68,7 +68,7 @@ TEST(Fuzz, AnAcceptedNpyHeaderFitsItsFile) {
   const Strings tokens{
       "'", "\"", "(", ")", ",", "[", "}", " ", "0", "9", "-", "True", "4611686018427387904", "\xff\xff"};
   fuzz(seeds, tokens, [](std::string_view file) {
-    const auto [layout, foreign, offset] = parse_npy_header(file, file.size(), "file");
+    const auto [layout, foreign, fortran, offset] = parse_npy_header(file, file.size(), "file");
     return is_supported(layout.type) && layout.size >= 1 && offset <= file.size() &&
            layout.size <= (file.size() - offset) / layout.type.bytes;
   });

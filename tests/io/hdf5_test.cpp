@@ -8,12 +8,12 @@ namespace {
 
 using hdf5::Handle;
 using Ints = std::vector<std::int32_t>;
-using Shape = std::vector<hsize_t>;
+using Dims = std::vector<hsize_t>;
 
 class Hdf5 : public InFolder {
  protected:
   // Makes a.h5, with one dataset /x, as another program would. A `chunk` brings compression too.
-  std::string make(hid_t type, const Shape& shape, const Ints& values, const Shape& chunk = {}) const {
+  std::string make(hid_t type, const Dims& shape, const Ints& values, const Dims& chunk = {}) const {
     const Handle file(H5Fcreate(at("a.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
     const Handle space(H5Screate_simple(shape.size(), shape.data(), nullptr));
     const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
@@ -54,7 +54,7 @@ class Hdf5 : public InFolder {
 
 TEST_F(Hdf5, ReadsEveryShapeByteOrderAndStorage) {
   const Ints values = counting(1003);
-  const std::vector<std::pair<Shape, Shape>> layouts{
+  const std::vector<std::pair<Dims, Dims>> layouts{
       {{1003}, {}}, {{1003}, {100}}, {{1003, 1}, {64, 1}}, {{1, 1003}, {1, 7}}, {{1, 1003}, {}}};
   for (const hid_t type : {H5T_STD_I32LE, H5T_STD_I32BE}) {
     for (const auto& [shape, chunk] : layouts) {
@@ -66,6 +66,40 @@ TEST_F(Hdf5, ReadsEveryShapeByteOrderAndStorage) {
     }
   }
   EXPECT_EQ(load<double>(make(H5T_IEEE_F64BE, {}, {7})), std::vector<double>{7});
+}
+
+TEST_F(Hdf5, ReadsEveryPieceOfAGridHoweverItIsChunked) {
+  const Ints values = counting(2 * 3 * 5);
+  for (const Dims& chunk : {Dims{}, {1, 1, 1}, {2, 2, 2}, {1, 3, 5}, {2, 3, 1}}) {
+    const auto reader = open_array(make(H5T_STD_I32BE, {2, 3, 5}, values, chunk), kTypeOf<float>);
+    EXPECT_EQ(reader->shape(), (Shape{2, 3, 5}));
+    EXPECT_TRUE(reader->reads_in_pieces());
+    EXPECT_TRUE(gives_every_piece(*reader, values));
+  }
+}
+
+TEST_F(Hdf5, SaysThatItHoldsLongColumnsInMemory) {
+  constexpr hsize_t kRows = 2'100'000;
+  const Ints zeros(2 * kRows);
+  EXPECT_FALSE(
+      open_array(make(H5T_STD_I32LE, {kRows, 2}, zeros, {kRows, 1}), kTypeOf<float>)->reads_in_pieces());
+}
+
+TEST_F(Hdf5, RefusesTypesThatOnlyResembleOurs) {
+  const Handle bfloat16(H5Tcopy(H5T_IEEE_F32LE));
+  H5Tset_fields(bfloat16, 15, 7, 8, 0, 7);
+  H5Tset_size(bfloat16, 2);
+  EXPECT_TRUE(refuses_to_open(make(bfloat16, {2}, {}), "an unusual float of 16 bits"));
+
+  const Handle point(H5Tcreate(H5T_COMPOUND, 8));
+  H5Tinsert(point, "x", 0, H5T_NATIVE_FLOAT);
+  H5Tinsert(point, "y", 4, H5T_NATIVE_FLOAT);
+  EXPECT_TRUE(refuses_to_open(make(point, {2}, {}), "records"));
+
+  const Handle colour(H5Tenum_create(H5T_NATIVE_INT8));
+  H5Tenum_insert(colour, "RED", "\0");
+  H5Tenum_insert(colour, "GREEN", "\1");
+  EXPECT_TRUE(refuses_to_open(make(colour, {2}, {}), "an enumeration"));
 }
 
 TEST_F(Hdf5, ReadsMoreChunksThanOneCallTakes) {
@@ -104,9 +138,7 @@ TEST_F(Hdf5, NeverOverwritesAGroupOrAnotherKindOfFile) {
 
 TEST_F(Hdf5, RefusesWhatItCannotUseAndPrintsNothing) {
   testing::internal::CaptureStderr();
-  EXPECT_TRUE(
-      refuses_to_open(make(H5T_STD_I32LE, {2, 2}, {1, 2, 3, 4}), "a.h5:/x: shape (2, 2) has several"));
-  EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {0}, {}), "empty array"));
+  EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {0}, {}), "a.h5:/x: shape (0) is an empty array"));
   EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {hsize_t{1} << 40}, {}, {1000}), "never written"));
   EXPECT_TRUE(refuses_to_open(make(H5T_C_S1, {2}, {}), "strings"));
   const std::string file = make(H5T_STD_I32LE, {1000}, counting(1000));

@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <numeric>
+
 #include "bench/io/file.hpp"
 #include "tests/io/files.hpp"
 #include "tests/io/npy_bytes.hpp"
@@ -27,6 +29,40 @@ TEST_F(Npy, ReadsBigEndianOfEveryWidth) {
   EXPECT_EQ(load<std::int16_t>(file(">i2", "(4,)")), (std::vector<std::int16_t>{0x102, 0x304, 0x506, 0x708}));
   EXPECT_EQ(load<std::uint32_t>(file(">u4", "(2,)")), (Words{0x01020304, 0x05060708}));
   EXPECT_EQ(load<std::uint64_t>(file(">u8", "()")), std::vector<std::uint64_t>{0x0102030405060708});
+}
+
+TEST_F(Npy, SwapsEachPartOfABigEndianComplexNumber) {
+  const std::string file = put("a.npy", npy_bytes(npy_dictionary(">c8", "(1,)"), "abcdefgh"));
+  EXPECT_EQ(load_bytes(*open_array(file, kTypeOf<float>)), "dcbahgfe");
+}
+
+TEST_F(Npy, GivesFortranOrderInCOrder) {
+  std::vector<std::int32_t> stored;
+  for (int k = 0; k < 4; ++k) {
+    for (int j = 0; j < 3; ++j) {
+      for (int i = 0; i < 2; ++i) stored.push_back(12 * i + 4 * j + k);
+    }
+  }
+  const std::string data(reinterpret_cast<const char*>(stored.data()), 4 * stored.size());
+  const auto open = [&](const std::string& shape) {
+    const std::string dictionary = "{'descr': '<i4', 'fortran_order': True, 'shape': " + shape + "}";
+    return open_array(put("a.npy", npy_bytes(dictionary, data)), kTypeOf<float>);
+  };
+  std::vector<std::int32_t> counting(stored.size());
+  std::iota(counting.begin(), counting.end(), 0);
+  EXPECT_TRUE(gives_every_piece(*open("(2, 3, 4)"), counting));
+  EXPECT_TRUE(gives_every_piece(*open("(2, 1, 3, 4, 1)"), counting));
+  EXPECT_EQ(open("(2, 3, 4)")->shape(), (Shape{2, 3, 4}));
+  EXPECT_FALSE(open("(2, 3, 4)")->reads_in_pieces());
+  EXPECT_TRUE(open("(24, 1)")->reads_in_pieces());
+}
+
+TEST_F(Npy, WarnsOfASecondArray) {
+  const std::string one = npy_bytes(npy_dictionary("|u1", "(2,)"), "\7\5");
+  const auto reader = open_array(put("a.npy", one + one), kTypeOf<float>);
+  EXPECT_EQ(load_bytes(*reader), "\7\5");
+  EXPECT_EQ(reader->warnings(),
+            std::vector{at("a.npy") + ": only its first array is read, and not the 70 bytes after it"});
 }
 
 TEST_F(Npy, ReadsOtherWritersDictionaries) {
@@ -70,18 +106,17 @@ TEST_F(Npy, RefusesWhatItCannotUse) {
   };
   const std::vector<std::pair<std::string, std::string>> cases{
       {holding("|O", "(1,)"), "pickled"},
-      {holding("|b1", "(1,)"), "booleans"},
-      {holding("<c8", "(1,)"), "complex"},
-      {holding("<f2", "(1,)"), "half-precision"},
+      {holding("<c32", "(1,)"), "extended-precision"},
+      {holding("<f16", "(1,)"), "extended-precision"},
       {holding("<U1", "(1,)"), "strings"},
       {holding("<M8[ns]", "(1,)"), "dates"},
       {holding("<i3", "(1,)"), "unknown type"},
-      {holding("<f4", "(2, 2)"), "shape (2, 2) has several columns"},
+      {holding("<f4", "(2, 3)"), "claims 6 elements"},
       {holding("<f4", "(0,)"), "empty array"},
       {holding("<f4", "(5,)"), "claims 5 elements of f32, and the file holds 4"},
       {holding("<f4", "(-1,)"), "header, byte 61: the shape"},
       {holding("<f4", "(4611686018427387905,)"), "larger than any file"},
-      {holding("<f4", "(4294967296, 4294967296)"), "several columns"},
+      {holding("<f4", "(4294967296, 4294967296)"), "larger than any file"},
       {holding("<f4", "(18446744073709551617,)"), "the shape"},
       {npy_bytes("{'descr': [('a', '<f4')], 'shape': (1,)}"), "structured"},
       {npy_bytes("{'descr': '<f4'}"), "missing"},

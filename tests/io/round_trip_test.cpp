@@ -35,6 +35,40 @@ TEST_P(EveryFormat, KeepsEveryType) {
   expect_round_trip<std::uint64_t>();
 }
 
+TEST_P(EveryFormat, KeepsHalvesBoolsAndComplexNumbersOrIsText) {
+  for (const ElementType type : {ElementType{'f', 2}, {'b', 1}, {'c', 8}, {'c', 16}}) {
+    if (GetParam() == "txt") {
+      EXPECT_TRUE(refuses([&] { create_array(at(name()), type, {3}); }, "use .npy or HDF5"));
+      EXPECT_TRUE(refuses([&] { open_array(put(name(), "1 0"), type); }, "use .npy or HDF5"));
+      continue;
+    }
+    std::string bytes(3 * type.bytes, '\0');
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = type.kind == 'b' ? i % 2 : 5 * i;
+    const auto writer = create_array(at(name()), type, {3});
+    writer->write(0, std::as_bytes(std::span(bytes)));
+    writer->commit();
+    const auto reader = open_array(at(name()), type);
+    EXPECT_EQ(reader->type(), type);
+    EXPECT_EQ(load_bytes(*reader), bytes);
+  }
+}
+
+TEST_P(EveryFormat, KeepsTheShapeOrIsText) {
+  Shape many_axes(30, 1);
+  many_axes[7] = 3;
+  for (const Shape& shape : {Shape{}, {6}, {6, 1}, {2, 3}, {2, 3, 4}, many_axes}) {
+    std::vector<std::int32_t> values(std::reduce(shape.begin(), shape.end(), 1UL, std::multiplies()));
+    std::iota(values.begin(), values.end(), -1);
+    const auto writer = create_array(at(name()), kTypeOf<std::int32_t>, shape);
+    writer->write(0, std::as_bytes(std::span(values)));
+    writer->commit();
+    const auto reader = open_array(at(name()), kTypeOf<std::int32_t>);
+    EXPECT_EQ(reader->shape(), GetParam() == "txt" ? Shape{values.size()} : shape);
+    EXPECT_TRUE(gives_every_piece(*reader, values));
+    EXPECT_TRUE(reader->warnings().empty());
+  }
+}
+
 TEST_P(EveryFormat, TakesPiecesInAnyOrderFromSeveralThreads) {
   constexpr std::size_t kSize = 100'003;
   const auto in_pieces = [](std::vector<std::uint32_t>& array, auto move) {
@@ -48,7 +82,7 @@ TEST_P(EveryFormat, TakesPiecesInAnyOrderFromSeveralThreads) {
   std::vector<std::uint32_t> values(kSize), read_back(kSize), read(kSize);
   std::iota(values.begin(), values.end(), 1);
 
-  const auto writer = create_array(at(name()), kTypeOf<std::uint32_t>, kSize);
+  const auto writer = create_array(at(name()), kTypeOf<std::uint32_t>, {kSize});
   in_pieces(values, [&](auto first, auto piece) { writer->write(first, piece); });
   in_pieces(read_back, [&](auto first, auto piece) { writer->read_back(first, piece); });
   EXPECT_EQ(read_back, values);
@@ -65,13 +99,13 @@ TEST_P(EveryFormat, RejectsAPieceOutsideTheArray) {
   save(at(name()), std::vector<float>{1, 2});
   std::vector<std::byte> piece(8);
   EXPECT_THROW(open_array(at(name()), kTypeOf<float>)->read(1, piece), std::out_of_range);
-  EXPECT_THROW(create_array(at(name()), kTypeOf<float>, 2)->write(1, piece), std::out_of_range);
+  EXPECT_THROW(create_array(at(name()), kTypeOf<float>, {2})->write(1, piece), std::out_of_range);
 }
 
 TEST_P(EveryFormat, AnUnfinishedWriterChangesNothing) {
   save(at(name()), std::vector<float>{1, 2});
   const std::string before = contents(name());
-  create_array(at(name()), kTypeOf<float>, 5)->write(0, std::vector<std::byte>(8));
+  create_array(at(name()), kTypeOf<float>, {5})->write(0, std::vector<std::byte>(8));
   EXPECT_EQ(contents(name()), before);
   EXPECT_EQ(names(), Names{name()});
 }
@@ -103,7 +137,7 @@ INSTANTIATE_TEST_SUITE_P(Hdf5, EveryFormat, testing::Values("h5"));
 using WithoutHdf5 = InFolder;
 TEST_F(WithoutHdf5, SaysSo) {
   EXPECT_TRUE(refuses_to_open(put("a.h5", "\x89HDF\r\n\x1a\n"), "this build has no HDF5"));
-  EXPECT_TRUE(refuses([&] { create_array(at("b.h5:/x"), kTypeOf<float>, 1); }, "this build has no HDF5"));
+  EXPECT_TRUE(refuses([&] { create_array(at("b.h5:/x"), kTypeOf<float>, {1}); }, "this build has no HDF5"));
 }
 #endif
 
