@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(breakeven VERSION 1.0.0 LANGUAGES C CXX
+project(breakeven VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Is the GPU worth it, from what size, and written which way?")
 
 option(BREAKEVEN_CUDA "Build the GPU rows, if there is a CUDA toolkit" ON)

@@ -4,7 +4,7 @@ add_subdirectory(harness)
 add_library(breakeven_workloads STATIC add.cpp pi.cpp scan.cpp stencil.cpp)
 breakeven_configure(breakeven_workloads)
 target_compile_definitions(breakeven_workloads PRIVATE BREAKEVEN_CUDA=$<BOOL:${BREAKEVEN_CUDA}>)
-target_link_libraries(breakeven_workloads PUBLIC breakeven_harness PRIVATE breakeven_cpu)
+target_link_libraries(breakeven_workloads PUBLIC breakeven_library breakeven_cpu)
 if(BREAKEVEN_CUDA)
   target_link_libraries(breakeven_workloads PRIVATE breakeven_add breakeven_pi breakeven_scan breakeven_stencil
                                                     breakeven_stencil_techniques)

@@ -7,45 +7,36 @@ namespace breakeven::workloads {
 namespace {
 
 template <class T>
-std::vector<Variant> gpu_variants() {
-  const auto blocks_of = [](int threads) {
-    return
-        [=](const Job<T>& job) { gpu::add_per_thread(job.in[0], job.in[1], job.out, threads, job.stream); };
-  };
-  return {
-      {.name = "gpu_block_1", .run = blocks_of(1), .default_max_n = kBeginnersMaxN},
-      {.name = "gpu_block_32", .run = blocks_of(32), .default_max_n = kBeginnersMaxN},
-      {"gpu_block_512", blocks_of(512)},
-      {"gpu_thrust", [](const Job<T>& job) { gpu::add_thrust(job.in[0], job.in[1], job.out, job.stream); }},
-      {"gpu_tuned", [](const Job<T>& job) { gpu::add_tuned(job.in[0], job.in[1], job.out, job.stream); }},
-  };
-}
+Benchmark add_in() {
+  Benchmark add = built_in("add");
+  const auto n = add.size();
+  const Source near_one = from_words<T>([](std::uint32_t word) { return T{0.5} + unit(word); });
+  const auto a = add.input<T>("a", {n}, near_one);
+  const auto b = add.input<T>("b", {n}, near_one);
+  const auto c = add.output<T>("c", {n});
+  add.operations(per_element(5));
+  add.split(a, b, c);
 
-template <class T>
-Workload add_in() {
-  const auto scalar = [](const Job<T>& job) { cpu::add_scalar(job.in[0], job.in[1], job.out); };
-  Workload add{
-      .name = "add",
-      .type = type_of<T>,
-      .inputs = 2,
-      .make_input =
-          [](const Input<T>& input) { fill_random(input, [](auto word) { return T{0.5} + unit(word); }); },
-      .reference = scalar,
-      .bytes_per_item = 3 * sizeof(T),
-      .operations_per_item = 5,
-      .split = Split::independent(),
-      .variants = {
-          {"cpu_scalar", scalar},
-          {"cpu_simd", [](const Job<T>& job) { cpu::add_simd(job.in[0], job.in[1], job.out); }},
-          {"cpu_tuned",
-           [](const Job<T>& job) { cpu::add_tuned(job.in[0], job.in[1], job.out, job.threads); }},
-      }};
-  if constexpr (BREAKEVEN_CUDA) append(add, gpu_variants<T>());
+  add.cpu("scalar", [=](const Call& call) { cpu::add_scalar(call[a], call[b], call[c]); }).serial();
+  add.cpu("simd", [=](const Call& call) { cpu::add_simd(call[a], call[b], call[c]); }).serial();
+  add.cpu("tuned", [=](const Call& call) { cpu::add_tuned(call[a], call[b], call[c], call.threads); })
+      .wrapped();
+  if constexpr (BREAKEVEN_CUDA) {
+    const auto blocks_of = [=](int threads) {
+      return [=](const Call& call) { gpu::add_per_thread(call[a], call[b], call[c], threads, call.stream); };
+    };
+    add.gpu("block_1", blocks_of(1)).default_sizes_up_to(kBeginnersMaxN);
+    add.gpu("block_32", blocks_of(32)).default_sizes_up_to(kBeginnersMaxN);
+    add.gpu("block_512", blocks_of(512));
+    add.gpu("thrust", [=](const Call& call) { gpu::add_thrust(call[a], call[b], call[c], call.stream); });
+    add.gpu("tuned", [=](const Call& call) { gpu::add_tuned(call[a], call[b], call[c], call.stream); })
+        .wrapped();
+  }
   return add;
 }
 
 }  // namespace
 
-std::vector<Workload> add() { return {add_in<float>(), add_in<double>()}; }
+std::vector<Benchmark> add() { return {add_in<float>(), add_in<double>()}; }
 
 }  // namespace breakeven::workloads

@@ -1,3 +1,3 @@
 #include "bench/workloads.hpp"
 
-int main(int argc, char** argv) { return breakeven::run(argc, argv, breakeven::workloads::all()); }
+int main(int argc, char** argv) { return breakeven::main(argc, argv, breakeven::workloads::all()); }

@@ -7,96 +7,109 @@
 namespace breakeven::workloads {
 namespace {
 
-using Count = Job<float, std::uint64_t>;
-
-void make_coordinates(const Input<float>& input) {
-  const auto words = random_words(input.seed, 0, 2 * input.first, 2 * input.values.size());
-  for (std::size_t i = 0; i < input.values.size(); ++i) input.values[i] = unit(words[2 * i + input.which]);
+// Point i is made of words 2i and 2i + 1 of one stream.
+void make_coordinates(const Chunk& chunk) {
+  const std::span<float> values = chunk.as<float>();
+  const auto words = random_words(chunk.whole.seed, 0, 2 * chunk.first, 2 * values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = unit(words[2 * i + chunk.input]);
 }
 
-Counters describe(const Count& job) {
-  const auto hits = static_cast<double>(job.out[0]);
-  return {{"hits", hits}, {"estimate", 4 * hits / static_cast<double>(job.n)}};
-}
-
-Workload counting(const std::string& name, int inputs, const Run& reference) {
-  return {.name = name,
-          .output_type = type_of<std::uint64_t>,
-          .inputs = inputs,
-          .make_input = make_coordinates,
-          .reference = reference,
-          .bytes_per_item = 4.0 * inputs,
-          .operations_per_item = 3,
-          .split = Split::combined<std::uint64_t>(),
-          .describe = describe};
+// What the two workloads have in common.
+Array<std::uint64_t> declare_hits(Benchmark& pi) {
+  const auto hits = pi.output<std::uint64_t>("hits", {}).folded();
+  pi.type<float>();
+  pi.operations(per_element(3));
+  pi.describe([=](const Call& call) {
+    const auto count = static_cast<double>(call[hits][0]);
+    return Counters{{"hits", count}, {"estimate", 4 * count / static_cast<double>(call.n)}};
+  });
+  return hits;
 }
 
 #if BREAKEVEN_CUDA
-gpu::Points stored(const Count& job) { return {job.in[0], job.in[1]}; }
-gpu::GeneratedPoints generated(const Count& job) { return {job.seed, job.first, job.n}; }
-
 // For a counter that owns scratch memory.
 template <class Make, class Points>
-Variant counter(const std::string& name, Make make, Points points) {
-  return {.name = name, .prepare = [=](const AnyJob&) {
-            return [=, count = make()](const Count& job) { count(points(job), job.out.data(), job.stream); };
-          }};
-}
-
-Variant flags(const std::string& name) {
-  return {.name = name,
-          .run = [](const Job<float>& job) { gpu::pi_flags({job.in[0], job.in[1]}, job.out, job.stream); },
-          .bytes_per_item = 12,
-          .default_max_n = kBeginnersMaxN,
-          .finish = [](const Count& job) { job.out[0] = cpu::count_flags(job.in[0], job.threads); }};
-}
-
-Prepared count_if(const AnyJob&) {
-  return [count = gpu::make_pi_thrust()](const Count& job) { job.out[0] = count(stored(job), job.stream); };
-}
-#endif
-
-Workload pi_of_stored_points() {
-  const auto scalar = [](const Count& job) { job.out[0] = cpu::pi_scalar(job.in[0], job.in[1]); };
-  Workload pi = counting("pi", 2, scalar);
-  pi.variants = {
-      {"cpu_scalar", scalar},
-      {"cpu_simd", [](const Count& job) { job.out[0] = cpu::pi_simd(job.in[0], job.in[1]); }},
-      {"cpu_tuned", [](const Count& job) { job.out[0] = cpu::pi_tuned(job.in[0], job.in[1], job.threads); }},
-#if BREAKEVEN_CUDA
-      flags("gpu_flags"),
-      {.name = "gpu_atomic",
-       .run = [](const Count& job) { gpu::pi_atomic(stored(job), job.out.data(), job.stream); },
-       .default_max_n = kBeginnersMaxN},
-      {.name = "gpu_thrust", .prepare = count_if, .result_on_host = true},
-      counter("gpu_tuned", gpu::make_pi_tuned, stored),
-      flags("e2e_flags"),
-#endif
+auto counter(Make make, Points points, Array<std::uint64_t> hits) {
+  return [=](const Call&) {
+    return [=, count = make()](const Call& call) { count(points(call), call[hits].data(), call.stream); };
   };
+}
+#endif
+
+Benchmark pi_of_stored_points() {
+  Benchmark pi = built_in("pi");
+  const auto n = pi.size();
+  const auto x = pi.input<float>("x", {n}, {make_coordinates});
+  const auto y = pi.input<float>("y", {n}, {make_coordinates});
+  const auto hits = declare_hits(pi);
+  pi.bytes(per_element(8));
+  pi.split(x, y);
+
+  pi.cpu("scalar", [=](const Call& call) { call[hits][0] = cpu::pi_scalar(call[x], call[y]); }).serial();
+  pi.cpu("simd", [=](const Call& call) { call[hits][0] = cpu::pi_simd(call[x], call[y]); }).serial();
+  pi.cpu("tuned", [=](const Call& call) {
+      call[hits][0] = cpu::pi_tuned(call[x], call[y], call.threads);
+    }).wrapped();
+#if BREAKEVEN_CUDA
+  const auto points = [=](const Call& call) { return gpu::Points{call[x], call[y]}; };
+  // The beginner's kernel writes a flag for each point, and leaves the counting to the host.
+  const auto flags = pi.scratch<float>("flags", {n});
+  pi.split(flags);
+  const auto write_flags = [=](const Call& call) { gpu::pi_flags(points(call), call[flags], call.stream); };
+  const auto counted_on_host = [=](const DeclaredVariant& variant) {
+    variant
+        .finished_on_host(
+            flags, [=](const Call& call) { call[hits][0] = cpu::count_flags(call[flags], call.threads); })
+        .bytes(per_element(12))
+        .default_sizes_up_to(kBeginnersMaxN);
+  };
+  counted_on_host(pi.gpu("flags", write_flags));
+  pi.gpu("atomic", [=](const Call& call) {
+      gpu::pi_atomic(points(call), call[hits].data(), call.stream);
+    }).default_sizes_up_to(kBeginnersMaxN);
+  pi.gpu("thrust", [=](const Call&) {
+      return [=, count = gpu::make_pi_thrust()](const Call& call) {
+        call[hits][0] = count(points(call), call.stream);
+      };
+    }).returns_on_host();
+  pi.gpu("tuned", counter(gpu::make_pi_tuned, points, hits)).wrapped();
+  counted_on_host(pi.end_to_end("flags", write_flags));
+#endif
   return pi;
 }
 
-Workload pi_of_generated_points() {
-  const Run scalar = [](const Count& job) { job.out[0] = cpu::pi_rng_scalar(job.seed, job.first, job.n); };
-  const Run tuned = [](const Count& job) {
-    job.out[0] = cpu::pi_rng_tuned(job.seed, job.first, job.n, job.threads);
+Benchmark pi_of_generated_points() {
+  Benchmark pi = built_in("pi_rng");
+  const auto hits = declare_hits(pi);
+  pi.bytes(per_element(0));
+  pi.split();
+  pi.without_transfers();
+
+  const auto scalar = [=](const Call& call) {
+    call[hits][0] = cpu::pi_rng_scalar(call.seed, call.first, call.count);
   };
-  Workload pi = counting(
-      "pi_rng", 0, [=](const AnyJob& job) { (job.n <= kScalarReferenceMaxItems ? scalar : tuned)(job); });
-  pi.variants = {
-      {"cpu_scalar", scalar},
-      {"cpu_simd", [](const Count& job) { job.out[0] = cpu::pi_rng_simd(job.seed, job.first, job.n); }},
-      {"cpu_tuned", tuned},
+  const auto tuned = [=](const Call& call) {
+    call[hits][0] = cpu::pi_rng_tuned(call.seed, call.first, call.count, call.threads);
+  };
+  pi.reference(
+      [=](const Call& call) { call.count <= kScalarReferenceMaxItems ? scalar(call) : tuned(call); });
+  pi.cpu("scalar", scalar).serial();
+  pi.cpu("simd", [=](const Call& call) {
+      call[hits][0] = cpu::pi_rng_simd(call.seed, call.first, call.count);
+    }).serial();
+  pi.cpu("tuned", tuned).wrapped();
 #if BREAKEVEN_CUDA
-      counter("gpu_curand", gpu::make_pi_rng_curand, generated),
-      counter("gpu_tuned", gpu::make_pi_rng_tuned, generated),
-#endif
+  const auto points = [](const Call& call) {
+    return gpu::GeneratedPoints{call.seed, call.first, call.count};
   };
+  pi.gpu("curand", counter(gpu::make_pi_rng_curand, points, hits));
+  pi.gpu("tuned", counter(gpu::make_pi_rng_tuned, points, hits)).wrapped();
+#endif
   return pi;
 }
 
 }  // namespace
 
-std::vector<Workload> pi() { return {pi_of_stored_points(), pi_of_generated_points()}; }
+std::vector<Benchmark> pi() { return {pi_of_stored_points(), pi_of_generated_points()}; }
 
 }  // namespace breakeven::workloads

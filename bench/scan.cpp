@@ -1,7 +1,7 @@
 // scan: the exclusive prefix sum.
 #include <breakeven/scan.hpp>
 
-#include "bench/scan_judge.hpp"
+#include "bench/scan_inspector.hpp"
 #include "bench/workloads.hpp"
 #include "cpu_ref/scan.hpp"
 #include "kernels/scan/rivals.hpp"
@@ -15,76 +15,77 @@ T value_of(std::uint32_t word) {
   return std::is_integral_v<T> ? static_cast<T>(word) : static_cast<T>(word % 17) - 8;
 }
 
-// `scan` takes a job and the total before it, and returns the total after it.
-template <class T, class Scan>
-Run carrying(Scan scan) {
-  return [=](const Job<T>& job) {
-    using Total = cpu::Total<T>;
-    const Total after = scan(job, job.carry_in ? *static_cast<const Total*>(job.carry_in) : Total{});
-    if (job.carry_out) *static_cast<Total*>(job.carry_out) = after;
-  };
-}
-
-template <class T, class Make>
-Variant rival(const std::string& name, Make make, std::uint64_t default_max_n = UINT64_MAX) {
-  const auto prepare = [=](const AnyJob& largest) {
-    return [scan = make(largest.n)](const Job<T>& job) { scan(job.in[0], job.out, job.stream); };
-  };
-  return {.name = name, .prepare = prepare, .default_max_n = default_max_n};
-}
-
-template <class T>
-Prepared prepare_tuned(const AnyJob& largest) {
-  return [scan = std::make_shared<Scan<T>>(largest.n)](const Job<T>& job) {
-    using Total = typename Scan<T>::Total;
-    (*scan)(job.in[0], job.out, job.stream,
-            {static_cast<const Total*>(job.carry_in), static_cast<Total*>(job.carry_out)});
+// `scan` takes a call and the total before it, and returns the total after it.
+template <class Total, class Scan>
+Function carrying(Carry<Total> carry, Scan scan) {
+  return [=](const Call& call) {
+    const Total after = scan(call, carry.before(call) ? *carry.before(call) : Total{});
+    if (carry.after(call)) *carry.after(call) = after;
   };
 }
 
 template <class T>
-std::vector<Variant> gpu_variants() {
-  const auto blelloch = [](gpu::Banks banks) {
-    return [=](std::uint64_t n) { return gpu::make_scan_blelloch<T>(n, banks); };
+void add_gpu_variants(Benchmark& scan, Array<const T> in, Array<T> out) {
+  const auto rival = [=](auto make) {
+    return [=](const Call& largest) {
+      return [=, run = make(largest.count)](const Call& call) { run(call[in], call[out], call.stream); };
+    };
   };
-  return {
-      rival<T>("gpu_bank_conflicts", blelloch(gpu::Banks::kConflicting), kBeginnersMaxN),
-      rival<T>("gpu_blelloch", blelloch(gpu::Banks::kPadded), kBeginnersMaxN),
-      rival<T>("gpu_thrust", gpu::make_scan_thrust<T>),
-      rival<T>("gpu_cub", gpu::make_scan_cub<T>),
-      {.name = "gpu_tuned", .prepare = prepare_tuned<T>},
+  const auto blelloch = [=](gpu::Banks banks) {
+    return rival([=](std::uint64_t n) { return gpu::make_scan_blelloch<T>(n, banks); });
   };
+  scan.gpu("bank_conflicts", blelloch(gpu::Banks::kConflicting)).default_sizes_up_to(kBeginnersMaxN);
+  scan.gpu("blelloch", blelloch(gpu::Banks::kPadded)).default_sizes_up_to(kBeginnersMaxN);
+  scan.gpu("thrust", rival(gpu::make_scan_thrust<T>));
+  scan.gpu("cub", rival(gpu::make_scan_cub<T>));
+  const auto tuned = [=](const Call& largest) {
+    return [=, run = std::make_shared<Scan<T>>(largest.count)](const Call& call) {
+      const Carry<typename Scan<T>::Total> carry;
+      (*run)(call[in], call[out], call.stream, {carry.before(call), carry.after(call)});
+    };
+  };
+  scan.gpu("tuned", tuned).wrapped();
 }
 
 template <class T>
-Workload scan_in() {
+Benchmark scan_in() {
   using Total = cpu::Total<T>;
-  const Run scalar = carrying<T>(
-      [](const Job<T>& job, Total before) { return cpu::scan_scalar(job.in[0], job.out, before); });
-  const Run simd =
-      carrying<T>([](const Job<T>& job, Total before) { return cpu::scan_simd(job.in[0], job.out, before); });
-  const Run tuned = carrying<T>([](const Job<T>& job, Total before) {
-    return cpu::scan_tuned(job.in[0], job.out, job.threads, before);
-  });
-  const Run total =
-      carrying<T>([](const Job<T>& job, Total) { return cpu::sum_tuned(job.in[0], job.threads); });
-  Workload scan{.name = "scan",
-                .type = type_of<T>,
-                .make_input = [](const Input<T>& input) { fill_random(input, value_of<T>); },
-                .reference = scalar,
-                .bytes_per_item = 2 * sizeof(T),
-                .operations_per_item = 1,
-                .split = Split::carried<Total>(total),
-                .variants = {{"cpu_scalar", scalar}, {"cpu_simd", simd}, {"cpu_tuned", tuned}}};
-  if constexpr (std::is_floating_point_v<T>)
-    scan.judge_of_user_data = [](std::uint64_t n) { return ScanJudge<T>(n); };
-  if constexpr (BREAKEVEN_CUDA) append(scan, gpu_variants<T>());
+  Benchmark scan = built_in("scan");
+  const auto n = scan.size();
+  const auto in = scan.input<T>("in", {n}, from_words<T>(value_of<T>)).takes_signed();
+  const auto out = scan.output<T>("out", {n}).takes_signed();
+  if constexpr (std::is_floating_point_v<T>) {
+    out.inspect([=](const Case& at) -> Inspector {
+      if (!at.from_file) return nullptr;
+      return [=, inspector = ScanInspector<T>(at.n)](const Call& piece) mutable {
+        return inspector.add(piece.first, piece[in], piece[out]);
+      };
+    });
+  }
+  scan.operations(per_element(1));
+
+  const Carry<Total> carry;
+  const auto total = [=](const Call& call, Total) { return cpu::sum_tuned(call[in], call.threads); };
+  const auto scalar = [=](const Call& call, Total before) {
+    return cpu::scan_scalar(call[in], call[out], before);
+  };
+  const auto simd = [=](const Call& call, Total before) {
+    return cpu::scan_simd(call[in], call[out], before);
+  };
+  const auto tuned = [=](const Call& call, Total before) {
+    return cpu::scan_tuned(call[in], call[out], call.threads, before);
+  };
+  scan.split_with_carry(carry, carrying(carry, total), Total{}, std::plus<Total>{}, in, out);
+  scan.cpu("scalar", carrying(carry, scalar)).serial();
+  scan.cpu("simd", carrying(carry, simd)).serial();
+  scan.cpu("tuned", carrying(carry, tuned)).wrapped();
+  if constexpr (BREAKEVEN_CUDA) add_gpu_variants<T>(scan, in, out);
   return scan;
 }
 
 }  // namespace
 
-std::vector<Workload> scan() {
+std::vector<Benchmark> scan() {
   return {scan_in<float>(), scan_in<double>(), scan_in<std::uint32_t>(), scan_in<std::uint64_t>()};
 }
 

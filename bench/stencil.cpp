@@ -6,9 +6,6 @@
 namespace breakeven::workloads {
 namespace {
 
-constexpr bool kGated = true;
-constexpr bool kLaunchesEveryStep = false;
-
 template <class T>
 T value_of(std::uint32_t word) {
   return std::is_integral_v<T> ? static_cast<T>(word) : static_cast<T>(unit(word));
@@ -19,77 +16,79 @@ std::uint64_t default_steps(std::uint64_t n) {
   return n <= 1'000'000 ? 1'000 : 100;
 }
 
+Runnable runnable_of(const gpu::Stepper& stepper) {
+  Runnable runnable{[=](const Call& call) { stepper.run(call.stream); }};
+  if (!stepper.run_instrumented) return runnable;
+  runnable.throw_if_failed = [=](const Call& call) { stepper.throw_if_stalled(call.stream); };
+  runnable.counters = [=](const Call& call) {
+    const gpu::Waiting waiting = stepper.run_instrumented(call.stream);
+    return Counters{{"spins", waiting.spins}, {"spin_ns", waiting.ns}};
+  };
+  return runnable;
+}
+
 template <class T>
-Variant technique(const std::string& name, gpu::Stepper (*make)(const gpu::Field<T>&), bool gated) {
-  const auto prepare = [=](const Job<T>& whole) {
-    const gpu::Stepper stepper = make({whole.in[0], whole.out, whole.scratch, whole.steps});
-    Prepared prepared([=](const AnyJob& job) { stepper.run(job.stream); });
-    if (!stepper.run_instrumented) return prepared;
-    prepared.throw_if_failed = [=](const AnyJob& job) { stepper.throw_if_stalled(job.stream); };
-    prepared.extra_counters = [=](const AnyJob& job) {
-      const gpu::Waiting waiting = stepper.run_instrumented(job.stream);
-      return Counters{{"spins", waiting.spins}, {"spin_ns", waiting.ns}};
+void add_gpu_variants(Benchmark& stencil, Array<const T> in, Array<T> out, Array<T> spare) {
+  using Make = gpu::Stepper (*)(const gpu::Field<T>&);
+  const auto set_up = [=](Make make) {
+    return [=](const Call& whole) {
+      return runnable_of(make({whole[in], whole[out], whole[spare], whole.steps}));
     };
-    return prepared;
   };
-  return {.name = name, .prepare = prepare, .gated = gated};
+  const auto technique = [&](const std::string& name, Make make) {
+    return stencil.gpu(name, set_up(make)).uses(spare);
+  };
+  technique("host_sync", gpu::make_stencil_host_sync).ungated();
+  technique("launch", gpu::make_stencil_launch).ungated();
+  technique("shared", gpu::make_stencil_shared).ungated();
+  technique("thrust", gpu::make_stencil_thrust).ungated();
+  technique("graph", gpu::make_stencil_graph).ungated();
+  technique("grid_sync", gpu::make_stencil_grid_sync);
+  technique("atomic_barrier", gpu::make_stencil_atomic_barrier);
+  technique("flag_barrier", gpu::make_stencil_flag_barrier);
+  technique("ready_flags", gpu::make_stencil_ready_flags);
+  technique("work_queue", gpu::make_stencil_work_queue);
+  stencil.bound("no_sync", set_up(gpu::make_stencil_no_sync)).uses(spare);
+  const auto tuned = [=](const Call& largest) {
+    return [=, run = gpu::make_stencil_tuned<T>(largest.count)](const Call& call) {
+      run(call[in], call[out], call.steps, call.stream);
+    };
+  };
+  stencil.gpu("tuned", tuned).wrapped();
 }
 
 template <class T>
-Prepared prepare_tuned(const AnyJob& largest) {
-  return [stencil = gpu::make_stencil_tuned<T>(largest.n)](const Job<T>& job) {
-    stencil(job.in[0], job.out, job.steps, job.stream);
-  };
-}
+Benchmark stencil_in() {
+  Benchmark stencil = built_in("stencil");
+  const auto n = stencil.size({2'000, 100'000, 1'000'000, 1 << 24});
+  stencil.steps(default_steps);
+  const auto in = stencil.input<T>("in", {n}, from_words<T>(value_of<T>)).takes_signed();
+  const auto out = stencil.output<T>("out", {n}).takes_signed();
+  const auto spare = stencil.scratch<T>("spare", {n});
+  stencil.operations(per_update(std::is_integral_v<T> ? 2 : 3));
+  stencil.split_with_halo(1, in, out, spare);
 
-template <class T>
-std::vector<Variant> gpu_variants() {
-  return {
-      technique<T>("gpu_host_sync", gpu::make_stencil_host_sync, kLaunchesEveryStep),
-      technique<T>("gpu_launch", gpu::make_stencil_launch, kLaunchesEveryStep),
-      technique<T>("gpu_shared", gpu::make_stencil_shared, kLaunchesEveryStep),
-      technique<T>("gpu_thrust", gpu::make_stencil_thrust, kLaunchesEveryStep),
-      technique<T>("gpu_graph", gpu::make_stencil_graph, kLaunchesEveryStep),
-      technique<T>("gpu_grid_sync", gpu::make_stencil_grid_sync, kGated),
-      technique<T>("gpu_atomic_barrier", gpu::make_stencil_atomic_barrier, kGated),
-      technique<T>("gpu_flag_barrier", gpu::make_stencil_flag_barrier, kGated),
-      technique<T>("gpu_ready_flags", gpu::make_stencil_ready_flags, kGated),
-      technique<T>("gpu_work_queue", gpu::make_stencil_work_queue, kGated),
-      technique<T>("bound_no_sync", gpu::make_stencil_no_sync, kGated),
-      {.name = "gpu_tuned", .prepare = prepare_tuned<T>, .owns_scratch = true},
+  const auto field = [=](const Call& call) {
+    return cpu::Field<T>{call[in], call[out], call[spare], call.steps};
   };
-}
-
-template <class T>
-Workload stencil_in() {
-  const auto field = [](const Job<T>& job) {
-    return cpu::Field<T>{job.in[0], job.out, job.scratch, job.steps};
-  };
-  const Run scalar = [=](const Job<T>& job) { cpu::stencil_scalar(field(job)); };
-  const Run tuned = [=](const Job<T>& job) { cpu::stencil_tuned(field(job), job.threads); };
-  Workload stencil{
-      .name = "stencil",
-      .type = type_of<T>,
-      .make_input = [](const Input<T>& input) { fill_random(input, value_of<T>); },
-      .reference =
-          [=](const AnyJob& job) { (job.steps <= kScalarReferenceMaxItems / job.n ? scalar : tuned)(job); },
-      .bytes_per_item = 2 * sizeof(T),
-      .operations_per_item = std::is_integral_v<T> ? 2 : 3,
-      .split = Split::halo(1),
-      .variants = {{"cpu_scalar", scalar},
-                   {"cpu_simd", [=](const Job<T>& job) { cpu::stencil_simd(field(job)); }},
-                   {"cpu_omp", [=](const Job<T>& job) { cpu::stencil_omp(field(job), job.threads); }},
-                   {"cpu_tuned", tuned}},
-      .default_sizes = {2'000, 100'000, 1'000'000, 1 << 24},
-      .default_steps = default_steps,
-      .needs_scratch = true};
-  if constexpr (BREAKEVEN_CUDA) append(stencil, gpu_variants<T>());
+  const auto scalar = [=](const Call& call) { cpu::stencil_scalar(field(call)); };
+  const auto tuned = [=](const Call& call) { cpu::stencil_tuned(field(call), call.threads); };
+  stencil
+      .reference([=](const Call& call) {
+        call.steps <= kScalarReferenceMaxItems / call.count ? scalar(call) : tuned(call);
+      })
+      .uses(spare);
+  stencil.cpu("scalar", scalar).uses(spare).serial();
+  stencil.cpu("simd", [=](const Call& call) { cpu::stencil_simd(field(call)); }).uses(spare).serial();
+  stencil.cpu("omp", [=](const Call& call) { cpu::stencil_omp(field(call), call.threads); }).uses(spare);
+  stencil.cpu("tuned", tuned).uses(spare).wrapped();
+  if constexpr (BREAKEVEN_CUDA) add_gpu_variants<T>(stencil, in, out, spare);
   return stencil;
 }
 
 }  // namespace
 
-std::vector<Workload> stencil() {
+std::vector<Benchmark> stencil() {
   return {stencil_in<float>(), stencil_in<double>(), stencil_in<std::uint32_t>()};
 }
 

@@ -1,20 +1,37 @@
 // The built-in workloads, each in all of its types.
 #pragma once
 
-#include <breakeven/harness.hpp>
+#include <breakeven/breakeven.hpp>
+
+#include "cpu_ref/vectors.hpp"
 
 namespace breakeven::workloads {
 
-std::vector<Workload> add();
-std::vector<Workload> pi();
-std::vector<Workload> scan();
-std::vector<Workload> stencil();
+std::vector<Benchmark> add();
+std::vector<Benchmark> pi();
+std::vector<Benchmark> scan();
+std::vector<Benchmark> stencil();
 
-inline std::vector<Workload> all() {
-  std::vector<Workload> all;
+inline std::vector<Benchmark> all() {
+  std::vector<Benchmark> all;
   for (const auto& family : {add(), pi(), scan(), stencil()})
     all.insert(all.end(), family.begin(), family.end());
   return all;
+}
+
+// No built-in workload branches on its data, and their CPU code picks its vector instructions when it runs.
+inline Benchmark built_in(const std::string& name) {
+  Benchmark benchmark(name, {.optimised = kThisBuild.optimised, .vectors = cpu::vector_name().data()});
+  benchmark.time_is_independent_of_data();
+  return benchmark;
+}
+
+// This many operations or bytes for each element, or for each element in each step.
+inline OfCase<double> per_element(double each) {
+  return [=](const Case& at) { return each * static_cast<double>(at.n); };
+}
+inline OfCase<double> per_update(double each) {
+  return [=](const Case& at) { return each * static_cast<double>(at.n) * static_cast<double>(at.steps); };
 }
 
 // The beginner's kernels have shown what they show by this size, and are slow beyond it.
@@ -23,9 +40,5 @@ constexpr std::uint64_t kBeginnersMaxN = 1 << 24;
 // Where the work is not bounded by memory, cpu_tuned works out the right answer beyond this much of it.
 // The tests hold it against the plain loop, as does every cpu_scalar row.
 constexpr std::uint64_t kScalarReferenceMaxItems = 1 << 22;
-
-inline void append(Workload& workload, const std::vector<Variant>& variants) {
-  workload.variants.insert(workload.variants.end(), variants.begin(), variants.end());
-}
 
 }  // namespace breakeven::workloads

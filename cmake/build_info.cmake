@@ -10,7 +10,7 @@ if(NOT commit)
 endif()
 
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "bench/harness/build_info.hpp"
+#include "bench/harness/model/build_info.hpp"
 
 const char* const breakeven::harness::kVersion = "@VERSION@";
 const char* const breakeven::harness::kCommit = "@commit@";

@@ -5,33 +5,35 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/breakeven)
 set(detail_dir ${CMAKE_INSTALL_INCLUDEDIR}/breakeven/detail)
 
-# breakeven_export(PART name...) installs the libraries breakeven_<name> as one part of the package.
-# Only the library that has the part's name is for users; the others become breakeven::detail_<name>.
+# breakeven_export(PART name...) installs the libraries breakeven_<name> as one part of the package. Those that
+# are not for users become breakeven::detail_<name>.
 function(breakeven_export part)
   foreach(name IN LISTS ARGN)
-    if(name STREQUAL part)
-      set_target_properties(breakeven_${name} PROPERTIES EXPORT_NAME ${name})
+    if(name STREQUAL "library")
+      set(exported breakeven)
+    elseif(name MATCHES "^(harness|kernels|algorithms)$")
+      set(exported ${name})
     else()
-      set_target_properties(breakeven_${name} PROPERTIES EXPORT_NAME detail_${name})
+      set(exported detail_${name})
     endif()
+    set_target_properties(breakeven_${name} PROPERTIES EXPORT_NAME ${exported})
     install(TARGETS breakeven_${name} EXPORT breakeven-${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endforeach()
   install(EXPORT breakeven-${part} NAMESPACE breakeven:: DESTINATION ${package_dir})
 endfunction()
 
 breakeven_export(common cuda)
-breakeven_export(harness harness cpu io)
-install(FILES bench/include/breakeven/harness.hpp bench/include/breakeven/job.hpp
-              kernels/include/breakeven/gpu.hpp
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
+breakeven_export(harness harness library cpu io)
+install(DIRECTORY bench/include/breakeven DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES kernels/include/breakeven/gpu.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
 
 if(BREAKEVEN_CUDA)
-  breakeven_export(kernels kernels scan stencil)
+  breakeven_export(kernels kernels algorithms scan stencil)
   install(FILES kernels/include/breakeven/scan.hpp kernels/include/breakeven/stencil.cuh
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
 
   # The stencil is a template, so its insides come along. They keep their paths, which their includes name.
-  target_include_directories(breakeven_kernels INTERFACE $<INSTALL_INTERFACE:${detail_dir}>)
+  target_include_directories(breakeven_algorithms INTERFACE $<INSTALL_INTERFACE:${detail_dir}>)
   install(DIRECTORY kernels/stencil/tuned DESTINATION ${detail_dir}/kernels/stencil
           FILES_MATCHING PATTERN *.cuh PATTERN *.hpp)
   install(FILES kernels/cuda/check.hpp kernels/cuda/device.hpp kernels/cuda/launch.cuh kernels/cuda/memory.hpp

@@ -79,8 +79,7 @@ std::uint64_t pi_rng_simd(std::uint64_t seed, std::uint64_t first, std::uint64_t
 }
 
 std::uint64_t pi_rng_tuned(std::uint64_t seed, std::uint64_t first, std::uint64_t n, int threads) {
-  constexpr std::uint64_t kPointsWorthAThread = 8192;
-  return sum_in_parallel(n, threads_up_to(n / kPointsWorthAThread, threads),
+  return sum_in_parallel(n, threads_up_to(n / kGrain, threads),
                          [&](Range range) { return pi_rng_simd(seed, first + range.begin, range.size()); });
 }
 

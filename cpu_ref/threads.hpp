@@ -13,17 +13,13 @@ namespace breakeven::cpu {
 
 constexpr int kMostThreads = 1024;
 
-// A thread that gets less than this to read and write costs more to wake than it saves.
-constexpr std::size_t kBytesWorthAThread = 128 << 10;
-
 // `threads`, or as many as there is work for; at least one.
 inline int threads_up_to(std::uint64_t useful, int threads) {
   return static_cast<int>(std::clamp<std::uint64_t>(useful, 1, std::clamp(threads, 1, kMostThreads)));
 }
 
-inline int threads_for(std::size_t bytes, int threads) {
-  return threads_up_to(bytes / kBytesWorthAThread, threads);
-}
+// At least a cache line each. Whether so many threads pay is for the caller to measure.
+inline int threads_for(std::size_t bytes, int threads) { return threads_up_to(bytes / 64, threads); }
 
 constexpr std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return a / b + (a % b != 0); }
 

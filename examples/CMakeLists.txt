@@ -2,6 +2,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(breakeven_examples LANGUAGES NONE)
 
-add_subdirectory(saxpy)
-add_subdirectory(blur)
-add_subdirectory(own_rule)
+file(GLOB projects CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(project IN LISTS projects)
+  cmake_path(GET project PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -20,9 +20,15 @@ foreach(workload add pi scan stencil)
   add_subdirectory(${workload})
 endforeach()
 
-# What users link. The stencil is a template, so they compile our internal headers, and with our rounding.
+# What users link. The stencil is a template, so they compile our internal headers.
+add_library(breakeven_algorithms INTERFACE)
+add_library(breakeven::algorithms ALIAS breakeven_algorithms)
+target_link_libraries(breakeven_algorithms INTERFACE breakeven_scan breakeven_stencil)
+target_include_directories(breakeven_algorithms INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_options(breakeven_algorithms INTERFACE ${BREAKEVEN_STANDARD_FLAGS})
+
+# The same, with our rounding for the user's code too.
 add_library(breakeven_kernels INTERFACE)
 add_library(breakeven::kernels ALIAS breakeven_kernels)
-target_link_libraries(breakeven_kernels INTERFACE breakeven_scan breakeven_stencil)
-target_include_directories(breakeven_kernels INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(breakeven_kernels INTERFACE breakeven_algorithms)
 target_compile_options(breakeven_kernels INTERFACE ${BREAKEVEN_EXACT_FLAGS})

@@ -4,32 +4,51 @@ add_custom_target(breakeven_build_info
                           -DOUTPUT=${build_info} -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake
                   BYPRODUCTS ${build_info} VERBATIM)
 
-add_library(breakeven_harness STATIC
-            arrays.cpp bench.cpp case.cpp case_data.cpp check.cpp cold_cache.cpp counters.cpp fixture.cpp
-            forecast.cpp host.cpp machine.cpp machine_rows.cpp memory_budget.cpp options.cpp parallel.cpp plan.cpp
-            quantities.cpp row.cpp run.cpp sampling.cpp signals.cpp team.cpp user_input.cpp validate.cpp
-            workload_rows.cpp ${build_info}
-            report/console.cpp report/csv.cpp report/json.cpp report/ranking.cpp report/results.cpp
-            trials/chunked.cpp trials/cpu.cpp trials/crew.cpp trials/device_timer.cpp trials/gpu.cpp
-            trials/overlapped.cpp trials/pipeline.cpp trials/resident.cpp trials/runner.cpp trials/slice.cpp
-            trials/sliced.cpp trials/timed_stream.cpp trials/transfer.cpp)
-add_library(breakeven::harness ALIAS breakeven_harness)
-add_dependencies(breakeven_harness breakeven_build_info)
-breakeven_configure(breakeven_harness)
-target_include_directories(breakeven_harness PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bench/include>)
-# A user's variants are checked bit for bit too, so they need our rounding.
-target_compile_options(breakeven_harness INTERFACE ${BREAKEVEN_EXACT_FLAGS})
-target_link_libraries(breakeven_harness
+add_library(breakeven_library STATIC ${build_info})
+add_library(breakeven::breakeven ALIAS breakeven_library)
+
+# breakeven_layer(FOLDER name...) adds a folder's files. Each folder uses only those before it.
+function(breakeven_layer folder)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${folder}/\\1.cpp" OUTPUT_VARIABLE files)
+  target_sources(breakeven_library PRIVATE ${files})
+endfunction()
+
+breakeven_layer(model benchmark numbers problem quantities statistics validate)
+breakeven_layer(platform communicator host machine memory_budget parallel thread_state)
+breakeven_layer(data buffer checker comparison dataset input_files input_maker output_files sources workspace)
+breakeven_layer(split carry halo independent)
+breakeven_layer(execute chunked cpu device_case device_driver device_timer gpu launcher overlapped piece_layout pipeline
+                rotation slice sliced timed_stream transfer)
+breakeven_layer(measure axes case_data cold_cache counters forecast machine_rows plan row runner sampling session
+                settings thread_choice workload_rows)
+breakeven_layer(report console csv json ranking)
+breakeven_layer(cli fixture main options reporter signals)
+breakeven_layer(compat workload)
+
+add_dependencies(breakeven_library breakeven_build_info)
+breakeven_configure(breakeven_library)
+target_include_directories(breakeven_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bench/include>)
+target_compile_options(breakeven_library INTERFACE ${BREAKEVEN_STANDARD_FLAGS})
+target_link_libraries(breakeven_library
                       PUBLIC breakeven_cuda
                       PRIVATE breakeven_cpu breakeven_io benchmark::benchmark fmt::fmt OpenMP::OpenMP_CXX
                               Threads::Threads $<BUILD_INTERFACE:CLI11::CLI11>
                               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(BREAKEVEN_MPI)
-  target_sources(breakeven_harness PRIVATE mpi_team.cpp)
-  target_link_libraries(breakeven_harness PRIVATE MPI::MPI_CXX)
+  breakeven_layer(platform mpi_communicator)
+  target_link_libraries(breakeven_library PRIVATE MPI::MPI_CXX)
 endif()
-target_compile_definitions(breakeven_harness PRIVATE BREAKEVEN_MPI=$<BOOL:${BREAKEVEN_MPI}>)
+set_source_files_properties(platform/communicator.cpp PROPERTIES COMPILE_DEFINITIONS
+                            BREAKEVEN_MPI=$<BOOL:${BREAKEVEN_MPI}>)
 
-# Reading flags and writing reports take no time to speak of, and their libraries take long to optimise.
-set_source_files_properties(options.cpp plan.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# This is the same library, with our rounding for the user's code too.
+add_library(breakeven_harness INTERFACE)
+add_library(breakeven::harness ALIAS breakeven_harness)
+target_link_libraries(breakeven_harness INTERFACE breakeven_library)
+target_compile_options(breakeven_harness INTERFACE ${BREAKEVEN_EXACT_FLAGS})
+
+# Planning and reporting take no time to speak of, and their libraries take long to optimise.
+set_source_files_properties(cli/options.cpp cli/reporter.cpp model/validate.cpp data/input_files.cpp
+                            data/output_files.cpp measure/axes.cpp measure/plan.cpp measure/settings.cpp
+                            report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,6 +3,9 @@ add_library(breakeven_io STATIC
             pending_file.cpp raw_writer.cpp text.cpp text_lines.cpp text_parser.cpp text_values.cpp)
 breakeven_configure(breakeven_io)
 target_link_libraries(breakeven_io PRIVATE fmt::fmt Threads::Threads)
+# For the type of a number.
+target_include_directories(breakeven_io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bench/include>
+                                               $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
 
 if(BREAKEVEN_HDF5)
   target_sources(breakeven_io PRIVATE hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp hdf5_storage.cpp

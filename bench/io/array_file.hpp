@@ -3,6 +3,8 @@
 // A location is a path, "data.h5:/group/set", or "-" for standard input or output.
 #pragma once
 
+#include <breakeven/basics.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -16,12 +18,8 @@
 namespace breakeven::io {
 
 // Files hold integers of 1, 2, 4 or 8 bytes, floats of 2, 4 or 8, complex numbers of 8 or 16, and bools of 1.
-struct ElementType {
-  char kind;  // as in NumPy: 'f' floating point, 'u' unsigned, 'i' signed, 'c' complex, 'b' bool
-  std::size_t bytes;
-
-  bool operator==(const ElementType&) const = default;
-};
+// Their kinds are NumPy's, which has no bfloat16.
+using ElementType = Type;
 
 // An array's extent along each axis. A single value that was saved as a scalar has no axes.
 using Shape = std::vector<std::uint64_t>;

@@ -3,7 +3,9 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
 set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90 CACHE STRING "The GPUs to compile for")
 project(blur LANGUAGES CXX CUDA)
 
-find_package(breakeven 1.0 REQUIRED)
+find_package(breakeven 1.1 REQUIRED)
 
 add_executable(blur blur.cu)
-target_link_libraries(blur PRIVATE breakeven::harness)
+target_link_libraries(blur PRIVATE breakeven::breakeven OpenMP::OpenMP_CXX)
+# The CPU's side gets its threads and this machine's vector instructions.
+target_compile_options(blur PRIVATE -Xcompiler=-fopenmp,-march=native,-fno-math-errno)

@@ -1,42 +1,38 @@
 // out = a * x + y. Is the GPU worth it, and from what size?
-#include <breakeven/harness.hpp>
+#include <breakeven/breakeven.hpp>
 
 namespace {
 
-using Job = breakeven::Job<float>;
-
 constexpr float kA = 2.5F;
 
-void make_input(const breakeven::Input<float>& input) { breakeven::fill_random(input, breakeven::unit); }
-
-void on_cpu(const Job& job) {
-  for (std::uint64_t i = 0; i < job.n; ++i) job.out[i] = kA * job.in[0][i] + job.in[1][i];
+void on_cpu(std::span<const float> x, std::span<const float> y, std::span<float> out) {
+#pragma omp parallel for
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = kA * x[i] + y[i];
 }
 
-__global__ void saxpy(const float* x, const float* y, float* out, std::uint64_t n) {
-  const std::uint64_t i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+__global__ void kernel(const float* x, const float* y, float* out, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) out[i] = kA * x[i] + y[i];
-}
-
-// The job may be a piece of the problem, so the pointers and the size come from it on every call.
-void on_gpu(const Job& job) {
-  constexpr unsigned kThreads = 256;
-  const auto blocks = static_cast<unsigned>((job.n + kThreads - 1) / kThreads);
-  saxpy<<<blocks, kThreads, 0, job.stream>>>(job.in[0].data(), job.in[1].data(), job.out.data(), job.n);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  const breakeven::Workload workload{
-      .name = "saxpy",
-      .type = breakeven::type_of<float>,
-      .inputs = 2,
-      .make_input = make_input,
-      .reference = on_cpu,
-      .bytes_per_item = 3 * sizeof(float),
-      .split = breakeven::Split::independent(),
-      .variants = {{"cpu_loop", on_cpu}, {"gpu_per_thread", on_gpu}},
-  };
-  return breakeven::run(argc, argv, {workload});
+  using breakeven::Call;
+  breakeven::Benchmark saxpy("saxpy");
+  const auto n = saxpy.size();
+  const auto x = saxpy.input<float>("x", {n}, breakeven::uniform(0, 1));
+  const auto y = saxpy.input<float>("y", {n}, breakeven::uniform(0, 1));
+  // One processor may fuse the multiplication and the addition, and the other not.
+  const auto out = saxpy.output<float>("out", {n}).tolerance({.relative = 1e-6});
+  saxpy.split(x, y, out);
+
+  saxpy.cpu("loop", [=](const Call& call) { on_cpu(call[x], call[y], call[out]); });
+  saxpy.gpu("per_thread", [=](const Call& call) {
+    // The call may be on a piece of the problem, so the length comes from its arrays.
+    const std::size_t length = call[out].size();
+    kernel<<<(length + 255) / 256, 256, 0, call.stream>>>(call[x].data(), call[y].data(), call[out].data(),
+                                                          length);
+  });
+  return breakeven::main(argc, argv, {saxpy});
 }

@@ -30,7 +30,7 @@ void copy_bytes(const void*, void*, std::size_t, Stream) { absent(); }
 void fill_bytes(void*, std::byte, std::size_t, Stream) { absent(); }
 
 void synchronize(Stream) { absent(); }
-OwnedStream::OwnedStream() : stream_(nullptr, nullptr) { absent(); }
+OwnedStream::OwnedStream(Order) : stream_(nullptr, nullptr) { absent(); }
 Event::Event(Use) : event_(nullptr, nullptr) { absent(); }
 void Event::record(Stream) { absent(); }
 void Event::hold_back(Stream) const { absent(); }
@@ -40,6 +40,7 @@ double Event::ns_since(const Event&) const { absent(); }
 void launch_nothing(Stream) { absent(); }
 void hold_until(std::uint32_t*, std::uint32_t, Stream) { absent(); }
 void measure_clock(double*, Stream) { absent(); }
+void watch_for_pauses(double*, Stream) { absent(); }
 void read_through_l2(std::span<const std::byte>, Stream) { absent(); }
 template <class T>
 void compute_in_registers(std::uint64_t, int, Stream) {
@@ -48,6 +49,12 @@ void compute_in_registers(std::uint64_t, int, Stream) {
 template void compute_in_registers<std::uint32_t>(std::uint64_t, int, Stream);
 template void compute_in_registers<float>(std::uint64_t, int, Stream);
 template void compute_in_registers<double>(std::uint64_t, int, Stream);
+template <class T>
+void multiply_and_add(std::uint64_t, Stream) {
+  absent();
+}
+template void multiply_and_add<float>(std::uint64_t, Stream);
+template void multiply_and_add<double>(std::uint64_t, Stream);
 void begin_profiler_range(const char*) {}
 void end_profiler_range() {}
 

@@ -17,6 +17,13 @@ inline void check(cudaError_t status, const char* doing) {
   throw GpuError(message);
 }
 
-inline void check_launch() { check(cudaGetLastError(), "launching a kernel"); }
+inline void check_launch() {
+  const cudaError_t status = cudaGetLastError();
+  if (status == cudaErrorInvalidConfiguration || status == cudaErrorInvalidValue ||
+      status == cudaErrorLaunchOutOfResources || status == cudaErrorCooperativeLaunchTooLarge) {
+    throw LaunchError(std::string(cudaGetErrorString(status)) + " while launching a kernel");
+  }
+  check(status, "launching a kernel");
+}
 
 }  // namespace breakeven::gpu

@@ -19,7 +19,8 @@ struct Device {
   double rated_bytes_per_second = 0;
   double max_clock_hz = 0;
   bool cooperative_launch = false;
-  bool watchdog = false;  // it drives a display, which ends any kernel that runs for seconds
+  bool watchdog = false;            // it drives a display, which ends any kernel that runs for seconds
+  bool shares_host_memory = false;  // as on a Jetson
 };
 
 struct Driver {

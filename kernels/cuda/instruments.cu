@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kCellsPerThread = 16;
+constexpr int kFmasPerCell = 1024;
 
 // Returns just as the timer ticks, which on some GPUs it does only once a microsecond.
 __device__ std::int64_t tick_after(std::int64_t ns) {
@@ -24,7 +25,22 @@ __global__ void nothing() {}
 __global__ void hold(std::uint32_t* word, std::uint32_t key) {
   const cuda::atomic_ref<std::uint32_t, cuda::thread_scope_system> shared(*word);
   const std::int64_t deadline = now_ns() + 10'000'000;
-  while (shared.load(cuda::memory_order_relaxed) != key && now_ns() < deadline) continue;
+  while (shared.load(cuda::memory_order_relaxed) != key) {
+    if (now_ns() >= deadline) return shared.store(key);
+  }
+}
+
+__global__ void sum_pauses(double* share) {
+  constexpr std::int64_t kShortestPauseNs = 50'000;
+  const std::int64_t start = now_ns();
+  std::int64_t last = start;
+  std::int64_t paused = 0;
+  while (last < start + 6'000'000) {
+    const std::int64_t now = now_ns();
+    if (now - last > kShortestPauseNs) paused += now - last;
+    last = now;
+  }
+  *share = static_cast<double>(paused) / static_cast<double>(last - start);
 }
 
 __global__ void count_cycles(double* hz) {
@@ -66,6 +82,23 @@ __global__ void update_rings(int steps) {
   if (product == static_cast<T>(steps)) __nanosleep(1);  // arithmetic with no use would be dropped
 }
 
+// Each thread has as many independent chains as it has cells, so the arithmetic never waits for a result.
+template <class T>
+__global__ void chain_fmas(T factor) {
+  T cells[kCellsPerThread];
+#pragma unroll
+  for (int j = 0; j < kCellsPerThread; ++j) cells[j] = static_cast<T>(threadIdx.x + j);
+#pragma unroll 32
+  for (int step = 0; step < kFmasPerCell; ++step) {
+#pragma unroll
+    for (T& cell : cells) cell = fma(cell, factor, T{0.25});
+  }
+  T product = 1;
+#pragma unroll
+  for (const T cell : cells) product *= cell;
+  if (product == factor) __nanosleep(1);
+}
+
 }  // namespace
 
 void launch_nothing(Stream stream) { nothing<<<1, 1, 0, stream>>>(); }
@@ -75,6 +108,8 @@ void hold_until(std::uint32_t* word, std::uint32_t key, Stream stream) {
 }
 
 void measure_clock(double* hz, Stream stream) { count_cycles<<<1, 1, 0, stream>>>(hz); }
+
+void watch_for_pauses(double* share, Stream stream) { sum_pauses<<<1, 1, 0, stream>>>(share); }
 
 void read_through_l2(std::span<const std::byte> memory, Stream stream) {
   read_all<<<resident_blocks(read_all, kThreads), kThreads, 0, stream>>>(
@@ -89,6 +124,14 @@ void compute_in_registers(std::uint64_t cells, int steps, Stream stream) {
 template void compute_in_registers<std::uint32_t>(std::uint64_t, int, Stream);
 template void compute_in_registers<float>(std::uint64_t, int, Stream);
 template void compute_in_registers<double>(std::uint64_t, int, Stream);
+
+template <class T>
+void multiply_and_add(std::uint64_t count, Stream stream) {
+  chain_fmas<<<count / (kThreads * kCellsPerThread * kFmasPerCell), kThreads, 0, stream>>>(T{0.999});
+}
+
+template void multiply_and_add<float>(std::uint64_t, Stream);
+template void multiply_and_add<double>(std::uint64_t, Stream);
 
 void begin_profiler_range(const char* name) { nvtxRangePushA(name); }
 

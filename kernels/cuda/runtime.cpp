@@ -20,9 +20,9 @@ int attribute(cudaDeviceAttr which, int index) {
   return value;
 }
 
-Stream create_stream() {
+Stream create_stream(unsigned flags) {
   Stream stream = nullptr;
-  check(cudaStreamCreate(&stream), "creating a stream");
+  check(cudaStreamCreateWithFlags(&stream, flags), "creating a stream");
   return stream;
 }
 
@@ -67,7 +67,8 @@ Device describe_device(int index) {
           .rated_bytes_per_second = transfers_per_second * properties.memoryBusWidth / 8,
           .max_clock_hz = 1e3 * attribute(cudaDevAttrClockRate, index),
           .cooperative_launch = attribute(cudaDevAttrCooperativeLaunch, index) != 0,
-          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0};
+          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0,
+          .shares_host_memory = attribute(cudaDevAttrIntegrated, index) != 0};
 }
 
 void use_device(int index) { check(cudaSetDevice(index), "choosing the GPU"); }
@@ -130,7 +131,9 @@ void synchronize(Stream stream) {
   check(cudaStreamSynchronize(stream), "waiting for the GPU");
 }
 
-OwnedStream::OwnedStream() : stream_(create_stream(), [](Stream stream) { cudaStreamDestroy(stream); }) {}
+OwnedStream::OwnedStream(Order order)
+    : stream_(create_stream(order == kOrdered ? cudaStreamDefault : cudaStreamNonBlocking),
+              [](Stream stream) { cudaStreamDestroy(stream); }) {}
 
 Event::Event(Use use)
     : event_(create_event(use == kTiming ? cudaEventDefault : cudaEventDisableTiming),

@@ -12,11 +12,12 @@ namespace breakeven::gpu {
 // Waits for the stream, and throws what a launch or a kernel left behind.
 void synchronize(Stream stream);
 
-// It keeps in order with the default stream, so work launched there by oversight is still timed and waited
-// for.
 class OwnedStream {
  public:
-  OwnedStream();
+  // An ordered stream keeps in order with the default stream, so work that is launched there is still timed.
+  enum Order { kOrdered, kUnordered };
+
+  explicit OwnedStream(Order order = kOrdered);
   operator Stream() const { return stream_.get(); }
 
  private:

@@ -1,4 +1,4 @@
-#include "bench/harness/host.hpp"
+#include "bench/harness/platform/host.hpp"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "bench/harness/memory_budget.hpp"
+#include "bench/harness/platform/memory_budget.hpp"
 
 namespace breakeven::harness {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/harness/parallel.hpp"
+#include "bench/harness/platform/parallel.hpp"
 
 #include <gtest/gtest.h>
 #include <sched.h>

@@ -1,8 +1,8 @@
-#include "bench/harness/quantities.hpp"
+#include "bench/harness/model/quantities.hpp"
 
 #include <gtest/gtest.h>
 
-#include "bench/harness/errors.hpp"
+#include "bench/harness/model/errors.hpp"
 
 namespace breakeven::harness {
 namespace {

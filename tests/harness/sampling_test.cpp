@@ -1,29 +1,35 @@
-#include "bench/harness/sampling.hpp"
+#include "bench/harness/measure/sampling.hpp"
 
 #include <gtest/gtest.h>
 
-#include "bench/harness/counters.hpp"
+#include <random>
+
+#include "bench/harness/measure/counters.hpp"
+#include "bench/harness/model/statistics.hpp"
 
 namespace breakeven::harness {
 namespace {
 
-// Plays back made-up samples, and keeps a log: p for poison, c for a plain call, u and g for ungated and
-// gated.
-class Scripted : public Trial {
+// Plays back made-up samples, and keeps a log: p for poison, v for verify, u and g for an ungated and a gated
+// call.
+class Scripted : public Execution {
  public:
   explicit Scripted(std::function<Sample(int)> script, bool own_clock = true)
       : script_(std::move(script)), own_clock_(own_clock) {}
 
-  void call() override { log += 'c'; }
-  void poison() override { log += 'p'; }
+  void call() override {}
+  void poison(std::byte) override { log += 'p'; }
+  Metrics verify() override { return log += 'v', Metrics{}; }
+  double tick_ns() const override { return tick; }
   bool has_own_clock() const override { return own_clock_; }
   Sample sample(int calls, bool may_gate) override {
     log += may_gate ? 'g' : 'u';
-    batch = calls;
+    batch = std::max(batch, calls);
     return script_(taken++);
   }
 
   std::string log;
+  double tick = 0;
   int batch = 0;
   int taken = 0;
 
@@ -40,56 +46,56 @@ std::function<Sample(int)> always(double ns) {
 Budget samples(std::uint64_t count) { return {.seconds = 0, .samples = count}; }
 constexpr int kWarmUps = 2;
 
-Timing run(Trial& trial, const Budget& budget, const std::function<void()>& empty_caches = nullptr) {
-  return measure(trial, budget, Team{}, empty_caches);
+Timing run(Execution& execution, const Budget& budget, Sampling how = {}) {
+  how.budget = budget;
+  return sample_and_check(execution, how, Communicator{});
 }
 
-TEST(Sampling, WarmsUpUngatedAndChecksTheLastCall) {
-  Scripted trial(always(5));
-  EXPECT_EQ(run(trial, samples(3)).samples, 3U);
-  EXPECT_EQ(trial.log, "uggggpc");
+TEST(Sampling, ChecksTheFirstCallUngatedAndALaterOne) {
+  Scripted execution(always(5));
+  EXPECT_EQ(run(execution, samples(3)).samples, 3U);
+  EXPECT_EQ(execution.log, "puvggggpuv");
 }
 
 TEST(Sampling, ReportsTheMedianAndTheInterquartileNoise) {
-  const std::vector<double> times = {900, 900, 10, 12, 11, 500, 9};
-  Scripted trial([&](int i) { return Sample{times[i], times[i] + 3}; });
-  const Timing timing = run(trial, samples(5));
+  const std::vector<double> times = {900, 900, 10, 12, 11, 500, 9, 900};
+  Scripted execution([&](int i) { return Sample{times[i], times[i] + 3}; });
+  const Timing timing = run(execution, samples(5));
   EXPECT_EQ(timing.ns, 11);
   EXPECT_EQ(timing.noise, 2.0 / 11);
   EXPECT_EQ(timing.parts.at("call_ns"), 14);
 
-  const Workload workload;
-  const Findings findings = findings_of(Row{.problem = {&workload, 1}}, timing);
-  EXPECT_EQ(findings.counters.at("noisy"), 1);
-  EXPECT_EQ(findings.remarks, std::vector<std::string>{"noisy"});
+  const Metrics metrics = metrics_of({{.n = 1}, std::make_shared<Description>()}, {}, Kind::kCpu, timing);
+  EXPECT_EQ(metrics.counters.at("noisy"), 1);
+  EXPECT_EQ(metrics.remarks, std::vector<std::string>{"noisy"});
 }
 
 TEST(Sampling, FourSamplesHaveNoNoise) {
-  Scripted trial(always(5));
-  EXPECT_EQ(run(trial, samples(4)).noise, std::nullopt);
+  Scripted execution(always(5));
+  EXPECT_EQ(run(execution, samples(4)).noise, std::nullopt);
 }
 
 TEST(Sampling, ACallLongerThanTheBudgetIsSampledOnce) {
-  Scripted trial(always(2e8));
-  EXPECT_EQ(run(trial, {}).samples, 1U);
-  EXPECT_EQ(trial.log, "upg");
+  Scripted execution(always(2e8));
+  EXPECT_EQ(run(execution, {}).samples, 1U);
+  EXPECT_EQ(execution.log, "puvpgv");
 }
 
 TEST(Sampling, AForeseenLongCallIsMadeOnce) {
-  Scripted trial(always(4e10));
-  EXPECT_EQ(run(trial, {.expects_long_call = true}).ns, 4e10);
-  EXPECT_EQ(trial.log, "pu");
+  Scripted execution(always(4e10));
+  EXPECT_EQ(run(execution, {}, {.expects_long_call = true}).ns, 4e10);
+  EXPECT_EQ(execution.log, "puv");
 }
 
 TEST(Sampling, ASlowFirstCallIsNotTakenForTheTime) {
-  Scripted trial([](int i) { return i == 0 ? Sample{5e9, 5e9} : Sample{7, 7}; });
-  EXPECT_EQ(run(trial, {.seconds = 1e-3}).ns, 7);
+  Scripted execution([](int i) { return i == 0 ? Sample{5e9, 5e9} : Sample{7, 7}; });
+  EXPECT_EQ(run(execution, {.seconds = 1e-3}).ns, 7);
 }
 
 TEST(Sampling, ProfilingMakesOneUngatedCall) {
-  Scripted trial(always(5));
-  run(trial, {.once = true});
-  EXPECT_EQ(trial.log, "pu");
+  Scripted execution(always(5));
+  run(execution, {.once = true});
+  EXPECT_EQ(execution.log, "puv");
 }
 
 TEST(Sampling, OnlyShortWarmHostCallsAreBatched) {
@@ -103,26 +109,63 @@ TEST(Sampling, OnlyShortWarmHostCallsAreBatched) {
 
   Scripted cold(always(100), false);
   int emptied = 0;
-  run(cold, samples(2), [&] { ++emptied; });
+  run(cold, samples(2), {.empty_caches = [&] { ++emptied; }});
   EXPECT_EQ(cold.batch, 1);
-  EXPECT_EQ(emptied, cold.taken);
+  EXPECT_EQ(emptied, cold.taken - 1);
 }
 
 TEST(Sampling, SamplesDuringAPassingClockDropAreRetaken) {
-  Scripted trial(
+  Scripted execution(
       [](int i) { return i > kWarmUps && i < kWarmUps + 5 ? Sample{20, 20, 1e9} : Sample{10, 10, 2e9}; });
-  const Timing timing = run(trial, samples(5));
+  const Timing timing = run(execution, samples(5));
   EXPECT_EQ(timing.ns, 10);
   EXPECT_EQ(timing.clock_hz, 2e9);
   EXPECT_FALSE(timing.clock_dropped);
 }
 
 TEST(Sampling, ALastingClockDropIsFlaggedAfterThreeRounds) {
-  Scripted trial([](int i) { return i < kWarmUps ? Sample{10, 10, 2e9} : Sample{20, 20, 1e9}; });
-  const Timing timing = run(trial, samples(5));
+  Scripted execution([](int i) { return i < kWarmUps ? Sample{10, 10, 2e9} : Sample{20, 20, 1e9}; });
+  const Timing timing = run(execution, samples(5));
   EXPECT_TRUE(timing.clock_dropped);
   EXPECT_EQ(timing.clock_hz, 1e9);
-  EXPECT_EQ(trial.taken, kWarmUps + 4 * 5);
+  EXPECT_EQ(execution.taken, kWarmUps + 4 * 5 + 1);
+}
+
+// A clock that moves in steps of 1,024 ns, read at both ends of an interval that starts at any time.
+double coarsely(double ns, std::mt19937& random) {
+  const double start = std::uniform_real_distribution<>(0, 1024)(random);
+  return 1024 * std::floor((start + ns) / 1024);
+}
+
+TEST(Sampling, TimesAreResolvedBelowTheTickOfACoarseClock) {
+  std::mt19937 random(3);
+  for (const double ns : {2900.0, 3300.0}) {
+    Scripted execution([&](int i) { return Sample{i % 100 == 0 ? 9e4 : coarsely(ns, random), ns}; });
+    execution.tick = 1024;
+    const Timing timing = run(execution, samples(2000));
+    EXPECT_NEAR(timing.ns, ns, 30);
+    EXPECT_GT(timing.noise, 0);
+  }
+}
+
+TEST(Sampling, TheTickIsFoundFromReadings) {
+  std::mt19937 random(4);
+  std::vector<double> readings(400);
+  for (std::size_t i = 0; i < readings.size(); ++i)
+    readings[i] = coarsely(2000 + 10.0 * static_cast<double>(i), random);
+  EXPECT_EQ(tick_of(readings), 1024);
+}
+
+TEST(Limits, AGpuThatSharesTheHostsMemoryMustBearItsRatingOut) {
+  const auto limit = [](double rated, bool shares) {
+    return memory_limit_of({.rated_bytes_per_second = rated * 1e9, .shares_host_memory = shares},
+                           [] { return 200.0; });
+  };
+  EXPECT_EQ(limit(3000, false), 3000);
+  EXPECT_EQ(limit(0, false), 200);
+  EXPECT_EQ(limit(273, true), 273);
+  EXPECT_EQ(limit(83, true), 200);
+  EXPECT_EQ(limit(546, true), 200);
 }
 
 }  // namespace

@@ -1,37 +1,75 @@
-#include "bench/harness/validate.hpp"
-
-#include <gtest/gtest.h>
-
-#include "bench/harness/errors.hpp"
+#include "bench/harness/compat/workload.hpp"
 #include "bench/workloads.hpp"
+#include "tests/harness/support.hpp"
+#include "tests/program/programs/toy.hpp"
 
-namespace breakeven::harness {
+namespace breakeven::test {
 namespace {
 
-void expect_refusal(const std::function<void(Workload&)>& spoil, const std::string& naming) {
-  Workload workload = workloads::add().front();
+std::string refusal_of_released(const std::function<void(Workload&)>& spoil) try {
+  Workload workload = toy("toy", {{"cpu_copy", copy_on_host}});
   spoil(workload);
-  try {
-    validate_workloads({workload});
-    ADD_FAILURE() << "accepted without " << naming;
-  } catch (const UsageError& error) {
-    EXPECT_NE(std::string(error.what()).find(naming), std::string::npos) << error.what();
-  }
+  return refusal({harness::translate(workload)});
+} catch (const UsageError& error) {
+  return error.what();
 }
 
-TEST(Workloads, OursAreValid) { EXPECT_NO_THROW(validate_workloads(workloads::all())); }
+std::string refusal_of(const std::function<void(Halving&)>& spoil) {
+  Halving halving;
+  spoil(halving);
+  const std::string message = refusal({halving.toy});
+  EXPECT_EQ(message.find('\n'), std::string::npos);
+  return message;
+}
 
-TEST(Workloads, AFaultyOneIsRefusedByField) {
-  expect_refusal([](Workload& w) { w.name = "a/b"; }, ".name");
-  expect_refusal([](Workload& w) { w.reference = nullptr; }, ".reference");
-  expect_refusal([](Workload& w) { w.make_input = nullptr; }, ".make_input");
-  expect_refusal([](Workload& w) { w.inputs = 9; }, ".inputs");
-  expect_refusal([](Workload& w) { w.variants[0].name = "mine"; }, "starts with cpu_");
-  expect_refusal([](Workload& w) { w.variants[0].run = nullptr; }, ".run");
-  expect_refusal([](Workload& w) { w.variants.push_back(w.variants[0]); }, "not two");
-  expect_refusal([](Workload& w) { w.split = Split::combined<double>(); }, ".output_type");
-  expect_refusal([](Workload& w) { w.split = Split::halo(); }, "Split::halo");
+TEST(Descriptions, OursAreValid) { EXPECT_EQ(refusal(workloads::all(), {.types = {"all"}}), ""); }
+
+TEST(Descriptions, AFaultyOneOfRelease1IsRefusedByField) {
+  EXPECT_EQ(refusal_of_released([](Workload&) {}), "");
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.name = "a/b"; }), ".name"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.reference = nullptr; }), ".reference"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.make_input = nullptr; }), ".make_input"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.inputs = 9; }), ".inputs"));
+  EXPECT_TRUE(
+      says(refusal_of_released([](Workload& w) { w.variants[0].name = "mine"; }), "starts with cpu_"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.variants[0].run = nullptr; }), ".run"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.variants.push_back(w.variants[0]); }), "not two"));
+  EXPECT_TRUE(
+      says(refusal_of_released([](Workload& w) { w.split = Split::combined<double>(); }), ".output_type"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.split = Split::halo(); }), "Split::halo"));
+}
+
+TEST(Descriptions, AMistakeIsNamedInOneLineAtTheStart) {
+  EXPECT_EQ(refusal_of([](Halving&) {}), "");
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.input<int>("in", {h.n}, constant(1)); }),
+                   "one array called 'in'"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.input<int>("bare", {h.n}); }), "'bare' needs a source"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.output<int>("sum", {}); }),
+                   "'sum' must be either cut or folded()"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.split(h.toy.output<int>("longer", {h.n + 1})); }),
+                   "'in' and 'longer' are cut together, but at n=1001 they have 1001 and 1002 rows"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.axis("type", {1}); }), "cannot be called 'type'"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.cpu("a b", h.halve); }), "'cpu_a b'"));
+  EXPECT_TRUE(
+      says(refusal_of([](Halving& h) { h.toy.operations([](const Case& at) -> double { return at["m"]; }); }),
+           "'m' has no value here"));
+  EXPECT_TRUE(
+      says(refusal_of([](Halving& h) { h.toy.description()->reference.reset(); }), "or else unchecked()"));
+}
+
+TEST(Descriptions, AnUnknownAxisOrValueListsTheKnown) {
+  Halving halving;
+  halving.toy.axis("order", {"rows", "columns"});
+  halving.toy.cpu("tiled", halving.halve).tune("tile", {8, 16});
+  const auto asking = [&](const std::string& axis, const std::string& value) {
+    return refusal({halving.toy}, {.axes = {{axis, {value}}}});
+  };
+  EXPECT_EQ(asking("tile", "2^6"), "");
+  EXPECT_TRUE(says(asking("tlie", "8"), "no axis called 'tlie'; this program has order, tile"));
+  EXPECT_TRUE(says(asking("tile", "1.5"), "its values are 8, 16"));
+  EXPECT_TRUE(says(asking("order", "planes"), "its values are rows, columns"));
+  EXPECT_TRUE(says(asking("n", "5"), "--sizes"));
 }
 
 }  // namespace
-}  // namespace breakeven::harness
+}  // namespace breakeven::test

@@ -34,9 +34,9 @@ def test_a_wrong_variant_fails_and_names_the_first_bad_index():
     assert found.pop("bound_idle") is None
     assert found.pop("cpu_throws") == '=1+1, "no"'
     assert "another type" in found.pop("cpu_mistyped")
-    poison = f"at index 0: got {0xA5A5A5A5}"
-    assert poison in found.pop("cpu_idle")
-    assert poison in found.pop("cpu_once")
+    assert f"at index 0: got {0xFFFFFFFF}" in found["cpu_idle"]
+    assert "was not written" in found.pop("cpu_idle")
+    assert "was not written" in found.pop("cpu_once")
     assert len(found) == 10
     assert all("wrong result at index 617" in message for message in found.values())
     assert "wrong/cpu_index/u32/n:1000/manual_time: wrong result at index 617" in outcome.err
@@ -62,6 +62,7 @@ def test_a_failure_in_any_repetition_sticks_and_has_no_aggregates(flag):
 
 def test_a_failing_piece_stops_the_other_threads():
     outcome = measure(STAND_IN, "^later/(e2e_staged|multi_)", "--sizes=1e6", "--threads=3", "--devices=0,1")
+    assert outcome.status == 1
     assert list(errors(outcome).values()) == ["a later piece failed"] * 4
 
 
@@ -91,6 +92,13 @@ def test_an_unavailable_row_is_no_failure():
 def test_a_size_beyond_host_memory_is_left_out():
     outcome = measure(BENCH, "add/cpu_simd", "--sizes=10,2^62", "--memory_limit=1e30")
     assert_left_out(outcome, 1, "of host memory", "is free")
+
+
+def test_a_gpu_that_shares_the_hosts_memory_shares_its_budget():
+    flags = ["--sizes=10,2^22", "--memory_limit=100MiB"]
+    measure(STAND_IN, "^add/gpu_tuned", *flags).assert_all_right()
+    outcome = measure(STAND_IN, "^add/gpu_tuned", *flags, env={"STAND_IN_ONE_MEMORY": "1"})
+    assert_left_out(outcome, 1, "needs 112 MiB of host memory")
 
 
 def test_a_size_beyond_device_memory_is_left_out():
@@ -123,10 +131,16 @@ def test_a_row_that_would_take_too_long_is_left_out(flags):
 
 
 @pytest.mark.parametrize(
-    "flag", ["--benchmark_list_tests", "--benchmark_filter=nothing", "--sizes=2^60", "--types=f16"]
+    ("flag", "status"),
+    [
+        ("--benchmark_list_tests", 0),
+        ("--benchmark_filter=nothing", 2),
+        ("--sizes=2^60", 2),
+        ("--types=f16", 2),
+    ],
 )
-def test_a_run_without_results_leaves_the_results_file(flag, saved):
-    measure(BENCH, "add/cpu", f"--benchmark_out={saved}", flag)
+def test_a_run_without_results_leaves_the_results_file(flag, status, saved):
+    assert measure(BENCH, "add/cpu", f"--benchmark_out={saved}", flag).status == status
     assert saved.read_text() == OLD
 
 
@@ -157,6 +171,16 @@ def test_a_signal_with_nothing_to_save_leaves_the_results_file(selection, signal
     status, messages = interrupt(selection, saved, signal_number)
     assert status != 0 and ("nothing is saved" in messages) == (signal_number == signal.SIGINT)
     assert saved.read_text() == OLD
+
+
+@pytest.mark.parametrize("flags", [[], ["--benchmark_report_aggregates_only"]])
+def test_a_signal_saves_the_finished_repetitions_of_interleaved_rows(flags, saved):
+    flags = [*flags, "--benchmark_repetitions=5", "--benchmark_enable_random_interleaving"]
+    status, _ = interrupt("^tires/", saved, signal.SIGINT, (STAND_IN, *flags))
+    assert status == 128 + signal.SIGINT
+    rows = strict_json(saved.read_text())["benchmarks"]
+    assert [row["repetition_index"] for row in rows] == [0, 1, 2]
+    assert all(row["verified"] for row in rows)
 
 
 def test_a_signal_gets_past_a_pipe_that_nobody_reads(saved):
@@ -192,6 +216,17 @@ def test_a_full_disk_leaves_the_results_file(saved):
     assert len(outcome.rows) == 3
     assert saved.read_text() == OLD
     assert list(saved.parent.iterdir()) == [saved]
+
+
+@pytest.mark.parametrize("name", ["out.npy", "out.txt"])
+def test_an_output_past_the_file_size_limit_is_a_failure_and_leaves_nothing(name, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))
+
+    outcome = measure(BENCH, "^add/cpu_simd", "--sizes=1e5", f"--output={tmp_path / name}", preexec_fn=limit)
+    assert outcome.status == 1
+    assert name in outcome.err
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_failed_print_is_a_failure():

@@ -1,6 +1,7 @@
 """What only a real GPU can show."""
 
 import shutil
+import subprocess
 
 import pytest
 from running import BENCH, OUR_WORKLOADS, PROBES, measure, require, run
@@ -10,6 +11,44 @@ pytestmark = pytest.mark.usefixtures("gpu")
 
 def test_the_gate_never_hangs():
     measure(PROBES, "^awkward/gpu_").assert_all_right()
+
+
+@pytest.mark.parametrize(("variant", "least_ns"), [("gpu_default_stream", 99e3), ("gpu_joined", 29e3)])
+def test_work_that_is_in_order_with_the_calls_stream_is_timed_in_full(variant, least_ns):
+    (row,) = measure(PROBES, f"^awkward/{variant}").rows
+    assert min(row["real_time"], row["call_ns"]) > least_ns
+
+
+@pytest.mark.parametrize(
+    ("workload", "cause"),
+    [("stray", "another stream"), ("overrun", "past the end of 'out'"), ("spoil", "changes the input 'in0'")],
+)
+def test_a_mistake_fails_every_kind_of_row(workload, cause):
+    outcome = measure(PROBES, f"^{workload}/[gem]", "--devices=0,0")
+    assert outcome.status == 1
+    assert len(outcome.rows) >= 9
+    for row in outcome.rows:
+        assert cause in row.get("error_message", ""), row["name"]
+
+
+def test_a_second_process_on_the_gpu_is_flagged():
+    assert measure(PROBES, "^spin/gpu_10us").rows[0]["gpu_busy"] == 0
+    command = [PROBES, "--benchmark_filter=^spin/gpu_(none|1ms)", "--benchmark_min_time=20000x"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()  # its first row is over, and its long one begins
+        (row,) = measure(PROBES, "^spin/gpu_10us").rows
+        other.kill()
+    assert (row["gpu_busy"], "another process" in row["label"]) == (1, True)
+
+
+def test_a_transfer_rows_share_is_of_the_slower_direction():
+    outcome = measure(BENCH, "^add/e2e_page_locked", "--sizes=2^20")
+    (row,) = outcome.rows
+    rate = {
+        name.split("/")[1]: limit["gb_per_s"] for name, limit in outcome.context["breakeven_limits"].items()
+    }
+    shortest_ns = max(8 * 2**20 / rate["upload"], 4 * 2**20 / rate["download"])
+    assert row["of_limit"] == pytest.approx(shortest_ns / row["real_time"])
 
 
 def test_every_row_finishes_when_launches_block():

@@ -45,10 +45,10 @@ def json_fields():
     outcome = measure(STAND_IN, OUR_WORKLOADS, *SMALL, "--benchmark_repetitions=2")
     fields = {"context": {key for key in outcome.context if key.startswith("breakeven_")}}
     for row in outcome.rows:
-        # A label is there only when the row happens to be noisy.
+        # A label is there only when the row happens to be noisy, and a flag that is 0 throughout has no cv.
         subject = row.get("aggregate_name") or "/".join(row["name"].split("/")[:2])
         if subject not in fields:
-            fields[subject] = set(row) - {"label"}
+            fields[subject] = set(row) - {"label"} - ({"noisy"} if subject == "cv" else set())
     return {subject: " ".join(sorted(keys)) for subject, keys in fields.items()}
 
 

@@ -25,7 +25,7 @@ def test_names_and_default_cases(with_gpu):
     assert {"/".join(name.split("/")[:2]) for name in names if name.startswith(("limit", "setup"))} == {
         *(
             f"limit/{v}"
-            for v in ["gpu_copy", "gpu_launch", "gpu_arithmetic", "upload", "download", "cpu_copy"]
+            for v in ["gpu_copy", "gpu_launch", "gpu_arithmetic", "gpu_fma", "upload", "download", "cpu_copy"]
         ),
         *(f"setup/{v}" for v in ["context", "allocate", "page_lock"]),
     }

@@ -1,40 +1,66 @@
 #include <fmt/color.h>
 #include <fmt/format.h>
 
-#include "bench/harness/counters.hpp"
-#include "bench/harness/host.hpp"
-#include "bench/harness/quantities.hpp"
+#include "bench/harness/model/quantities.hpp"
 #include "bench/harness/report/formats.hpp"
-#include "cpu_ref/vectors.hpp"
 
 namespace breakeven::harness {
 namespace {
 
-constexpr std::size_t kNameWidth = 56;
+constexpr std::size_t kNameWidth = 51;
+
+struct Columns {
+  std::string time;
+  std::string call;
+  std::string bytes;
+  std::string operations;
+  std::string limit;
+  std::string noise;
+
+  std::string text() const {
+    return fmt::format(" {:>8} {:>7} {:>7} {:>7} {:>8} {:>5}", time, call, bytes, operations, limit, noise);
+  }
+};
 
 std::string painted(const std::string& text, bool colour, fmt::terminal_color paint) {
   return colour ? fmt::format(fmt::fg(paint), "{}", text) : text;
 }
 
 // All rows end in /manual_time, so the table leaves it off.
-std::string short_name(const Entry& entry) {
-  const std::string name = entry.row->name();
-  return name.substr(0, name.rfind('/')) + (entry.aggregate.empty() ? "" : " " + entry.aggregate);
+std::string short_name(const Record& record) {
+  return record.name.substr(0, record.name.rfind('/')) +
+         (record.aggregate.empty() ? "" : " " + record.aggregate);
 }
 
 std::string percent(double share, int decimals) { return fmt::format("{:.{}f}%", 100 * share, decimals); }
 
-std::string columns(const std::string& time, const std::string& rate, const std::string& limit,
-                    const std::string& noise) {
-  return fmt::format(" {:>9} {:>9} {:>8} {:>6}", time, rate, limit, noise);
+std::string rate_text(double rate) { return rate < 0.001 ? fmt::format("{:.1e}", rate) : rounded(rate); }
+
+double counter(const Record& record, const char* name) {
+  return record.counters.contains(name) ? record.counters.at(name) : 0;
 }
 
-std::string figures(const Entry& entry) {
-  const Counters& counters = entry.counters;
-  const auto has = [&](const char* name) { return counters.contains(name) && counters.at(name) > 0; };
-  return columns(duration_text(entry.ns), has("gb_per_s") ? rounded(counters.at("gb_per_s")) : "",
-                 has("of_limit") ? percent(counters.at("of_limit"), 0) : (has("in_cache") ? "in cache" : ""),
-                 counters.contains("noise") ? percent(counters.at("noise"), 1) : "");
+// The limit that binds is the one that the row comes closest to.
+bool is_bound_by_fma(const Record& record) {
+  const double share = counter(record, "of_fma_limit");
+  return share > counter(record, "of_limit") && (counter(record, "in_cache") == 0 || share >= 0.1);
+}
+
+Columns figures(const Record& record) {
+  Columns columns{duration_text(record.ns)};
+  const bool is_floating =
+      record.type.starts_with('f') || record.type.starts_with("bf") || record.type.starts_with('c');
+  if (record.kind == Kind::kGpu || record.kind == Kind::kBound)
+    columns.call = duration_text(counter(record, "call_ns"));
+  if (const double rate = counter(record, "gb_per_s"); rate > 0) columns.bytes = rate_text(rate);
+  if (const double rate = counter(record, "operations_per_second"); rate > 0 && is_floating)
+    columns.operations = rate_text(rate / 1e9);
+  if (counter(record, "in_cache") > 0) columns.limit = "in cache";
+  if (const double share = counter(record, "of_limit"); share > 0) columns.limit = percent(share, 0);
+  if (is_bound_by_fma(record)) columns.limit = percent(counter(record, "of_fma_limit"), 0) + " FMA";
+  if (record.counters.contains("noise"))
+    columns.noise = percent(counter(record, "noise"), counter(record, "noise") < 0.9995 ? 1 : 0);
+  return columns;
 }
 
 std::string item_rate(double per_second) {
@@ -46,14 +72,17 @@ std::string item_rate(double per_second) {
 }
 
 // The one further figure that says most about the row.
-std::string note(const Entry& entry) {
-  const Counters& counters = entry.counters;
-  if (entry.row->bytes_per_item == 0 && entry.row->problem.n > 1)
-    return item_rate(counters.at("items_per_second"));
+std::string note(const Record& record) {
+  const Counters& counters = record.counters;
+  if (counter(record, "gb_per_s") == 0 && std::int64_t{record.problem_axes.front()} > 1)
+    return item_rate(counter(record, "items_per_second"));
   if (counters.contains("ns_per_step")) return duration_text(counters.at("ns_per_step")) + "/step";
   if (counters.contains("kernel_ns")) return "kernel " + duration_text(counters.at("kernel_ns"));
   if (counters.contains("max_error")) return fmt::format("error {:.1e}", counters.at("max_error"));
-  return "";
+  const double threads = counter(record, "cpu_threads");
+  return record.threaded && record.label.empty()
+             ? fmt::format("{:.0f} thread{}", threads, threads == 1 ? "" : "s")
+             : "";
 }
 
 std::string without_trailing_spaces(std::string line) {
@@ -62,47 +91,61 @@ std::string without_trailing_spaces(std::string line) {
 
 }  // namespace
 
-std::string console_heading(const Record& record) {
-  const Machine& machine = record.machine;
-  const int ranks = machine.team.place().size;
-  std::string text = fmt::format("CPU  {}, {}, {} thread{}{}\n", cpu_name(), cpu::vector_name(),
-                                 machine.threads, machine.threads == 1 ? "" : "s",
-                                 ranks > 1 ? fmt::format(" in each of {} ranks", ranks) : "");
-  if (machine.gpu) {
-    text += fmt::format("GPU  {}, {} SMs, {} at a rated {} GB/s, driver {}, toolkit {}\n", machine.gpu->name,
-                        machine.gpu->sms, bytes_text(static_cast<double>(machine.gpu->memory_bytes)),
-                        rounded(machine.gpu->rated_bytes_per_second / 1e9), machine.driver.version,
-                        machine.driver.toolkit);
+std::string console_heading(const Results& results) {
+  const Context& context = results.context;
+  std::string text = fmt::format("CPU  {}, {}, {} thread{}{}\n", context.cpu, context.cpu_vectors,
+                                 context.threads, context.threads == 1 ? "" : "s",
+                                 context.ranks > 1 ? fmt::format(" in each of {} ranks", context.ranks) : "");
+  const std::string_view compiled_for = context.build.vectors;
+  if (!compiled_for.empty() && compiled_for != context.cpu_vectors)
+    text +=
+        fmt::format("     The benchmark was compiled for {} only; -march=native lets the compiler use {}.\n",
+                    compiled_for, context.cpu_vectors);
+  if (!context.gpu.empty()) {
+    text += fmt::format("GPU  {}, {} SMs, {} at a rated {} GB/s, driver {}, toolkit {}\n", context.gpu,
+                        context.gpu_sms, bytes_text(static_cast<double>(context.gpu_memory_bytes)),
+                        rounded(context.gpu_rated_gb_per_s), context.driver, context.toolkit);
   }
-  text += record.options.budget.once
+  if (!context.build.optimised)
+    text += "WARNING: the benchmark was compiled without optimisation, so these times mislead.\n";
+  text += results.settings.budget.once
               ? "One call of each row, with no warm-up: these times are not for comparing.\n\n"
-              : fmt::format("Median times, with {} caches.\n\n", record.options.cold ? "cold" : "warm");
+              : fmt::format(
+                    "Median times, with {} caches. A gpu_ row's time is the GPU's own, and its call is what "
+                    "the caller waits.\n\n",
+                    results.settings.cold ? "cold" : "warm");
   return text + fmt::format("{:<{}}{} checked\n{:-<{}}\n", "row", kNameWidth,
-                            columns("time", "GB/s", "of limit", "noise"), "", kConsoleWidth);
+                            Columns{"time", "call", "GB/s", "GFLOP/s", "of limit", "noise"}.text(), "",
+                            kConsoleWidth);
 }
 
-std::string console_line(const Entry& entry, bool colour) {
-  const std::string name = short_name(entry);
+std::string console_line(const Record& record, bool colour) {
+  const std::string name = short_name(record);
   // A name that overflows its column has a line to itself.
   std::string line = name.size() <= kNameWidth ? fmt::format("{:<{}}", name, kNameWidth)
                                                : fmt::format("{}\n{:{}}", name, "", kNameWidth);
-  if (!entry.error.empty())
-    return line + painted(" FAILED: " + entry.error, colour, fmt::terminal_color::red) + "\n";
-  if (entry.aggregate == "cv")
-    return without_trailing_spaces(line + columns(percent(entry.ns, 2), "", "", ""));
-  if (entry.aggregate == "stddev")
-    return without_trailing_spaces(line + columns(duration_text(entry.ns), "", "", ""));
+  if (!record.error.empty())
+    return line + painted(" FAILED: " + record.error, colour, fmt::terminal_color::red) + "\n";
+  if (record.aggregate == "cv") return without_trailing_spaces(line + Columns{percent(record.ns, 2)}.text());
+  if (record.aggregate == "stddev")
+    return without_trailing_spaces(line + Columns{duration_text(record.ns)}.text());
 
-  const std::string middle = figures(entry);
-  line += middle + (entry.row->checked() ? painted(" yes", colour, fmt::terminal_color::green) : " no ");
+  const std::string middle = figures(record).text();
+  line += middle +
+          (counter(record, "verified") > 0 ? painted(" yes", colour, fmt::terminal_color::green) : " no ");
   std::size_t width = kNameWidth + middle.size() + 4;
-  if (const std::string figure = note(entry); !figure.empty()) {
-    line += "  " + figure;
-    width += 2 + figure.size();
-  }
-  if (entry.label.empty()) return without_trailing_spaces(line);
-  if (width + 2 + entry.label.size() > kConsoleWidth) line = without_trailing_spaces(line) + "  ";
-  return line + "  " + painted(entry.label, colour, fmt::terminal_color::yellow) + "\n";
+  const auto append = [&](const std::string& shown, std::size_t size) {
+    if (size == 0) return;
+    if (width + 2 + size > kConsoleWidth) {
+      line = without_trailing_spaces(line) + "  ";
+      width = 2;
+    }
+    line += "  " + shown;
+    width += 2 + size;
+  };
+  append(note(record), note(record).size());
+  append(painted(record.label, colour, fmt::terminal_color::yellow), record.label.size());
+  return without_trailing_spaces(line);
 }
 
 }  // namespace breakeven::harness

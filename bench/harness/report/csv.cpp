@@ -1,15 +1,17 @@
+#include <breakeven/breakeven.hpp>
+
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
-#include "bench/harness/quantities.hpp"
+#include "bench/harness/model/problem.hpp"
 #include "bench/harness/report/formats.hpp"
 
-namespace breakeven::harness {
+namespace breakeven {
 namespace {
 
-// These have a column in every file. Any other counter follows them, in alphabetical order.
+// These have a column in every file. The other counters follow them, and then the axes, each in alphabetical
+// order.
 const std::vector<std::string> kUsualCounters = {
     "verified", "gb_per_s",  "items_per_second", "call_ns",     "samples",
     "noise",    "of_limit",  "in_cache",         "ns_per_step", "hits",
@@ -25,38 +27,50 @@ std::string text_cell(std::string text) {
   return quoted + '"';
 }
 
-std::vector<std::string> counter_columns(const std::vector<Entry>& entries) {
-  std::set<std::string> others;
-  for (const Entry& entry : entries) {
-    for (const auto& [name, value] : entry.counters) others.insert(name);
+std::map<std::string, std::string> axis_cells(const Record& record) {
+  std::map<std::string, std::string> cells;
+  for (const auto* axes : {&record.problem_axes, &record.tuning_axes}) {
+    for (const AxisValue& one : *axes) cells[one.axis] = harness::value_text(one.value);
   }
-  for (const std::string& name : kUsualCounters) others.erase(name);
+  return cells;
+}
+
+std::vector<std::string> further_columns(const std::vector<Record>& records) {
+  std::set<std::string> counters;
+  std::set<std::string> axes;
+  for (const Record& record : records) {
+    for (const auto& [name, value] : record.counters) counters.insert(name);
+    for (const auto& [name, cell] : axis_cells(record)) axes.insert(name);
+  }
+  for (const std::string& name : kUsualCounters) counters.erase(name);
+  std::erase_if(axes, [&](const std::string& name) {
+    return name == "n" || name == "steps" || counters.contains(name);
+  });
   std::vector<std::string> columns = kUsualCounters;
-  columns.insert(columns.end(), others.begin(), others.end());
+  columns.insert(columns.end(), counters.begin(), counters.end());
+  columns.insert(columns.end(), axes.begin(), axes.end());
   return columns;
 }
 
 }  // namespace
 
-std::string csv_text(const std::vector<Entry>& entries) {
-  const std::vector<std::string> columns = counter_columns(entries);
+std::string to_csv(const Results& results) {
+  const std::vector<std::string> columns = further_columns(results.records);
   std::string text = "name,workload,variant,type,n,steps,aggregate,repetition,real_time_ns,label,error";
   for (const std::string& column : columns) text.append(",").append(text_cell(column));
   text += '\n';
-  for (const Entry& entry : entries) {
-    const Case& problem = entry.row->problem;
-    text += fmt::format(
-        "{},{},{},{},{},{},{},{},{},{},{}", entry.name(), problem.workload->name, entry.row->variant,
-        type_name(problem.workload->type), problem.n, problem.iterated() ? std::to_string(problem.steps) : "",
-        entry.aggregate, entry.aggregate.empty() ? std::to_string(entry.repetition) : "",
-        entry.error.empty() ? fmt::to_string(entry.ns) : "", text_cell(entry.label), text_cell(entry.error));
-    for (const std::string& column : columns) {
-      text += ',';
-      if (entry.counters.contains(column)) text += fmt::to_string(entry.counters.at(column));
-    }
+  for (const Record& record : results.records) {
+    std::map<std::string, std::string> cells = axis_cells(record);
+    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{}", harness::entry_name(record), record.workload,
+                        record.variant, record.type, cells["n"], cells["steps"], record.aggregate,
+                        record.aggregate.empty() ? std::to_string(record.repetition) : "",
+                        record.error.empty() ? fmt::to_string(record.ns) : "", text_cell(record.label),
+                        text_cell(record.error));
+    for (const auto& [name, value] : record.counters) cells[name] = fmt::to_string(value);
+    for (const std::string& column : columns) text.append(",").append(cells[column]);
     text += '\n';
   }
   return text;
 }
 
-}  // namespace breakeven::harness
+}  // namespace breakeven

@@ -1,17 +1,24 @@
+#include <breakeven/breakeven.hpp>
+
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
-#include "bench/harness/build_info.hpp"
-#include "bench/harness/host.hpp"
-#include "bench/harness/report/formats.hpp"
-#include "cpu_ref/vectors.hpp"
+#include <array>
+#include <sstream>
 
-namespace breakeven::harness {
+#include "bench/harness/model/build_info.hpp"
+#include "bench/harness/report/formats.hpp"
+
+namespace breakeven {
+namespace harness {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
+constexpr std::array kKindNames = {"cpu", "gpu", "bound", "transfer", "chunked", "multi", "ranks", "machine"};
 
 Json by_reason(const std::vector<LeftOut>& left_out) {
   Json groups = Json::array();
@@ -25,54 +32,114 @@ Json by_reason(const std::vector<LeftOut>& left_out) {
   return groups;
 }
 
-Json our_context(const Record& record) {
-  const Options& options = record.options;
-  const Machine& machine = record.machine;
-  const gpu::Device gpu = machine.gpu.value_or(gpu::Device{});
-  const Budget& budget = options.budget;
+// A document with Google Benchmark's own context, and no entries.
+Json empty_document() {
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  reporter.ReportContext(benchmark::BenchmarkReporter::Context());
+  reporter.Finalize();
+  return Json::parse(text.str());
+}
+
+Json our_context(const Results& results, const std::vector<std::string>& arguments) {
+  const Settings& settings = results.settings;
+  const Context& context = results.context;
+  const Budget& budget = settings.budget;
   const std::string min_time =
       budget.samples > 0 ? fmt::format("{}x", budget.samples) : fmt::format("{}s", budget.seconds);
   return {{"format_version", kFormatVersion},
           {"version", kVersion},
           {"commit", kCommit},
-          {"arguments", options.arguments},
-          {"gpu", gpu.name},
-          {"gpu_sms", gpu.sms},
-          {"gpu_memory_bytes", gpu.memory_bytes},
-          {"gpu_l2_bytes", gpu.l2_bytes},
-          {"gpu_rated_gb_per_s", gpu.rated_bytes_per_second / 1e9},
-          {"gpu_max_clock_mhz", gpu.max_clock_hz / 1e6},
-          {"devices", machine.gpu ? machine.devices : std::vector<int>{}},
-          {"driver", machine.driver.version},
-          {"toolkit", machine.driver.toolkit},
-          {"cpu", cpu_name()},
-          {"cpu_vectors", cpu::vector_name()},
-          {"cpu_cache_bytes", machine.cache_bytes},
-          {"threads", machine.threads},
-          {"ranks", machine.team.place().size},
-          {"seed", options.seed},
-          {"input", options.inputs.empty() ? "generated" : fmt::to_string(fmt::join(options.inputs, ", "))},
-          {"cache", options.cold ? "cold" : "warm"},
+          {"arguments", arguments},
+          {"gpu", context.gpu},
+          {"gpu_sms", context.gpu_sms},
+          {"gpu_memory_bytes", context.gpu_memory_bytes},
+          {"gpu_l2_bytes", context.gpu_l2_bytes},
+          {"gpu_rated_gb_per_s", context.gpu_rated_gb_per_s},
+          {"gpu_max_clock_mhz", context.gpu_max_clock_mhz},
+          {"gpu_timer_tick_ns", context.gpu_timer_tick_ns},
+          {"devices", context.devices},
+          {"driver", context.driver},
+          {"toolkit", context.toolkit},
+          {"cpu", context.cpu},
+          {"cpu_vectors", context.cpu_vectors},
+          {"cpu_cache_bytes", context.cpu_cache_bytes},
+          {"threads", context.threads},
+          {"ranks", context.ranks},
+          {"optimised", context.build.optimised},
+          {"compiled_vectors", context.build.vectors},
+          {"warnings", context.warnings},
+          {"seed", settings.seed},
+          {"input", settings.inputs.empty() ? "generated" : fmt::to_string(fmt::join(settings.inputs, ", "))},
+          {"cache", settings.cold ? "cold" : "warm"},
           {"min_time", budget.once ? "once" : min_time},
-          {"limits", record.limits},
-          {"left_out", by_reason(record.left_out)},
-          {"interrupted", record.interrupted}};
+          {"limits", context.limits},
+          {"left_out", by_reason(results.left_out)},
+          {"interrupted", results.interrupted}};
+}
+
+// The fields that Google Benchmark writes. Its CPU time would be that of all the sampling, which compare.py
+// would then show, so the row's time stands in for it.
+Json standard_entry(const Record& record, int repetitions) {
+  const bool is_statistic = !record.aggregate.empty();
+  Json entry = {{"name", entry_name(record)},
+                {"family_index", record.row},
+                {"per_family_instance_index", 0},
+                {"run_name", record.name},
+                {"run_type", is_statistic ? "aggregate" : "iteration"},
+                {"repetitions", repetitions}};
+  if (!is_statistic) entry["repetition_index"] = record.repetition;
+  entry["threads"] = 1;
+  if (is_statistic)
+    entry.update({{"aggregate_name", record.aggregate},
+                  {"aggregate_unit", record.aggregate == "cv" ? "percentage" : "time"}});
+  entry.update({{"iterations", is_statistic ? repetitions : 1},
+                {"real_time", record.ns},
+                {"cpu_time", record.ns},
+                {"time_unit", "ns"}});
+  if (!record.label.empty()) entry["label"] = record.label;
+  if (!record.error.empty()) entry.update({{"error_occurred", true}, {"error_message", record.error}});
+  return entry;
+}
+
+void add_axes(Json& entry, const char* list, const std::vector<AxisValue>& axes) {
+  entry[list] = Json::array();
+  for (const AxisValue& one : axes) {
+    entry[list].push_back(one.axis);
+    std::visit([&](const auto& value) { entry[one.axis] = value; }, one.value);
+  }
+}
+
+Json entry_of(const Record& record, int repetitions) {
+  Json entry = standard_entry(record, repetitions);
+  entry.update({{"workload", record.workload},
+                {"variant", record.variant},
+                {"type", record.type},
+                {"kind", kKindNames.at(static_cast<std::size_t>(record.kind))}});
+  add_axes(entry, "problem_axes", record.problem_axes);
+  add_axes(entry, "tuning_axes", record.tuning_axes);
+  if (record.kind == Kind::kCpu) entry["threaded"] = record.threaded;
+  if (!record.around.empty()) entry["around"] = record.around;
+  if (!record.resident.empty()) entry["resident"] = record.resident;
+  for (const auto& [name, value] : record.counters) entry[name] = value;
+  return entry;
 }
 
 }  // namespace
 
-std::string json_text(const Record& record, const std::vector<Entry>& entries) {
-  Json document = Json::parse(record.library_json);
+std::string json_text(const Results& results, const std::vector<std::string>& arguments) {
+  Json document = empty_document();
   // The prefix keeps our keys apart from the library's, and from those of --benchmark_context.
-  const Json context = our_context(record);
+  const Json context = our_context(results, arguments);
   for (const auto& item : context.items()) document["context"]["breakeven_" + item.key()] = item.value();
-  for (const Entry& entry : entries) {
-    Json& row = document["benchmarks"].emplace_back(Json::parse(entry.json));
-    if (entry.error.empty()) continue;
-    row["error_occurred"] = true;
-    row["error_message"] = entry.error;
-  }
+  for (const Record& record : results.records)
+    document["benchmarks"].push_back(entry_of(record, results.settings.repetitions));
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace breakeven::harness
+}  // namespace harness
+
+std::string to_json(const Results& results) { return harness::json_text(results, {}); }
+
+}  // namespace breakeven

@@ -1,3 +1,5 @@
+// Release 1.0's interface, which goes on working. New programs use <breakeven/breakeven.hpp>.
+//
 // Describe a workload, and run() makes a whole benchmark program of it.
 // Set the fields by name: later releases add more.
 #pragma once
@@ -17,7 +19,6 @@
 namespace breakeven {
 
 using Run = std::function<void(const AnyJob&)>;
-using Counters = std::map<std::string, double>;
 
 // What a variant's `prepare` returns: a Run that owns what it needs.
 struct Prepared {
@@ -139,6 +140,8 @@ struct Workload {
   std::function<Judge(std::uint64_t n)> judge_of_user_data = {};
   // Counters that describe a checked result, which is in job.out.
   std::function<Counters(const AnyJob&)> describe = {};
+  // How the file that makes the workload was compiled.
+  Build build = kThisBuild;
 };
 
 // Reads the flags; runs, checks and reports the rows; returns the exit status.

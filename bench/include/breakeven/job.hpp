@@ -1,8 +1,8 @@
-// What the harness hands to a workload's functions. Write them against Job<T> and Input<T>: the harness
-// passes AnyJob and AnyInput, which convert.
+// Release 1.0's interface: what the harness hands to a workload's functions. Write them against Job<T> and
+// Input<T>: the harness passes AnyJob and AnyInput, which convert.
 #pragma once
 
-#include <breakeven/gpu.hpp>
+#include <breakeven/basics.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,14 +13,6 @@
 #include <vector>
 
 namespace breakeven {
-
-// An element type, as in a row's name: {'f', 4} is f32.
-struct Type {
-  char kind = 'f';  // 'f' floating point, 'u' unsigned, 'i' signed
-  std::size_t bytes = 4;
-
-  bool operator==(const Type&) const = default;
-};
 
 template <class T>
   requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
@@ -89,13 +81,6 @@ struct Input : InputSettings {
 
   std::span<T> values;
 };
-
-// `count` words from word `first` on, of the sequence that curand_init(seed, stream, 0) starts.
-std::vector<std::uint32_t> random_words(std::uint64_t seed, int stream, std::uint64_t first,
-                                        std::size_t count);
-
-// From 0 up to 1, in steps of 2^-24.
-constexpr float unit(std::uint32_t word) { return static_cast<float>(word >> 8) * 0x1p-24F; }
 
 // Makes element i of input s from word i of stream s.
 template <class T, class ValueOfWord>

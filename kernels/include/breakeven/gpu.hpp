@@ -15,6 +15,11 @@ struct GpuError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The GPU refused a launch, as when a block asks for too many threads or too much memory. It is still usable.
+struct LaunchError : GpuError {
+  using GpuError::GpuError;
+};
+
 // The work cannot run on this machine. The harness leaves such a row out, which is no failure.
 struct Unavailable : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -1,4 +1,6 @@
-// bench on the stand-in GPU, with cpu_tuned in the part of gpu_tuned; and toy workloads that misbehave.
+// bench on the stand-in GPU, with cpu_tuned in the part of gpu_tuned; and toy workloads that misbehave,
+// which use release 1.0's interface.
+#include <sched.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -6,6 +8,7 @@
 #include <memory>
 #include <thread>
 
+#include "bench/harness/compat/workload.hpp"
 #include "bench/workloads.hpp"
 #include "tests/program/programs/host_gpu.hpp"
 #include "tests/program/programs/toy.hpp"
@@ -15,10 +18,14 @@ namespace {
 
 constexpr std::uint64_t kWrongIndex = 617;
 
-Workload on_the_host(Workload workload) {
-  std::erase_if(workload.variants, [](const Variant& variant) { return !variant.name.starts_with("cpu_"); });
-  workload.variants.push_back({"gpu_tuned", workload.variants.back().run});
-  return workload;
+Benchmark on_the_host(const Benchmark& benchmark) {
+  std::vector<VariantSpec>& variants = benchmark.description()->variants;
+  std::erase_if(variants, [](const VariantSpec& variant) { return variant.kind != Kind::kCpu; });
+  VariantSpec tuned = variants.back();
+  tuned.name = "gpu_tuned";
+  tuned.kind = Kind::kGpu;
+  variants.push_back(tuned);
+  return benchmark;
 }
 
 void wrong_at_one_index(const ToyJob& job) {
@@ -44,6 +51,11 @@ void announce_and_hang(const AnyJob&) {
   while (true) pause();
 }
 
+Prepared hang_in_fourth_repetition(const AnyJob&) {
+  static int repetition = 0;
+  return ++repetition == 4 ? Run(announce_and_hang) : Run(copy_on_host);
+}
+
 void microsecond_an_item(const ToyJob& job) {
   std::this_thread::sleep_for(std::chrono::microseconds(job.n));
   copy_on_host(job);
@@ -51,6 +63,14 @@ void microsecond_an_item(const ToyJob& job) {
 
 void throw_in_later_pieces(const ToyJob& job) {
   if (job.first > 0) throw std::runtime_error("a later piece failed");
+  copy_on_host(job);
+}
+
+void tell_cpus_of_later_pieces(const ToyJob& job) {
+  cpu_set_t cpus{};
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  if (job.first > 0)
+    throw std::runtime_error("a later piece may run on " + std::to_string(CPU_COUNT(&cpus)) + " CPUs");
   copy_on_host(job);
 }
 
@@ -70,8 +90,10 @@ std::vector<Workload> toys() {
       toy("absent", {{"cpu_unavailable", [](const AnyJob&) { throw Unavailable("no such instruction"); }},
                      {"cpu_right", copy_on_host}}),
       toy("hang", {{"cpu_right", copy_on_host}, {"cpu_forever", announce_and_hang}}),
+      toy("tires", {{.name = "cpu_fourth", .prepare = hang_in_fourth_repetition}}),
       toy("slow", {{"cpu_sleeps", microsecond_an_item}}),
       toy("later", {{"cpu_tuned", throw_in_later_pieces}, {"gpu_tuned", throw_in_later_pieces}}),
+      toy("cpus", {{"gpu_tuned", tell_cpus_of_later_pieces}}),
       toy("fault", {{"gpu_before", copy_on_host},
                     {"gpu_faults", [](const AnyJob&) { gpu::fault_host_gpu(); }},
                     {"gpu_after", copy_on_host},
@@ -83,9 +105,9 @@ std::vector<Workload> toys() {
 }  // namespace breakeven::test
 
 int main(int argc, char** argv) {
-  std::vector<breakeven::Workload> workloads;
-  for (const auto& workload : breakeven::workloads::all())
-    workloads.push_back(breakeven::test::on_the_host(workload));
-  for (const auto& toy : breakeven::test::toys()) workloads.push_back(toy);
-  return breakeven::run(argc, argv, workloads);
+  std::vector<breakeven::Benchmark> benchmarks;
+  for (const auto& ours : breakeven::workloads::all())
+    benchmarks.push_back(breakeven::test::on_the_host(ours));
+  for (const auto& toy : breakeven::test::toys()) benchmarks.push_back(breakeven::harness::translate(toy));
+  return breakeven::main(argc, argv, benchmarks);
 }

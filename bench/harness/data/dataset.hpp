@@ -1,0 +1,56 @@
+// One input of a case, on the host, with room for a result and the right answer. Each part is made when first
+// needed, and then serves all of the case's rows. An MPI rank holds only its own slice.
+#pragma once
+
+#include "bench/harness/data/input_maker.hpp"
+#include "bench/harness/data/output_files.hpp"
+#include "bench/harness/data/workspace.hpp"
+#include "bench/harness/platform/machine.hpp"
+
+namespace breakeven::harness {
+
+class Dataset {
+ public:
+  // Leaves in `slice` one rank's part of the right answer, given a function that runs the reference.
+  using Solver = std::function<void(const Call& slice, const Function& reference)>;
+
+  Dataset(const Problem& problem, const Machine& machine);
+
+  // With the lengths that depend on the data.
+  const Problem& problem() const { return problem_; }
+  const Machine& machine() const { return machine_; }
+  double bytes_held() const;
+
+  // The arrays that variants get.
+  const Call& call();
+  // The same, except that an array which changes in place is as it was at the start.
+  Call initial() { return originals_.attached_to(call()); }
+  std::vector<gpu::PageLock> lock();
+
+  // Comes before any variant runs, since one may damage the input.
+  bool lacks_answer() const;
+  void work_out_answer(const Solver& solve);
+
+  // Restores the arrays that change in place, and those that start as zeros.
+  void reset();
+  void poison(std::byte value);
+  // These two throw WrongResult: for a changed input or a write outside an array, and for a wrong output.
+  void inspect(const std::string& culprit = "it") const;
+  Metrics verify();
+  void save(const Destinations& destinations);
+
+ private:
+  std::map<std::size_t, std::uint64_t> fingerprints() const;
+
+  std::unique_ptr<InputMaker> maker_;  // until the arrays are made
+  Problem problem_;
+  const Machine& machine_;
+  Range slice_;
+  Workspace arrays_;
+  Workspace originals_;
+  std::optional<Workspace> answer_;
+  Call call_;
+  std::map<std::size_t, std::uint64_t> fingerprints_;
+};
+
+}  // namespace breakeven::harness

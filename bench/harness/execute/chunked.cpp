@@ -1,0 +1,122 @@
+// chunked_ rows: from file to file, never holding more than a few pieces.
+#include <cstdlib>
+#include <filesystem>
+
+#include "bench/harness/data/checker.hpp"
+#include "bench/harness/execute/pipeline.hpp"
+#include "bench/harness/execute/ways.hpp"
+
+namespace breakeven::harness {
+namespace {
+
+// A file that is never committed leaves nothing behind.
+std::string temporary_location() {
+  const char* folder = std::getenv("TMPDIR");
+  return std::filesystem::path(folder != nullptr ? folder : "/tmp") / "breakeven.npy";
+}
+
+class Chunked final : public Execution {
+ public:
+  Chunked(const Problem& problem, const Machine& machine, const Configuration& configuration,
+          Destinations destinations)
+      : problem_(problem),
+        machine_(machine),
+        maker_(problem),
+        layout_(PieceLayout::chunked(problem, machine)),
+        destinations_(std::move(destinations)),
+        pipeline_(problem, configuration, layout_, machine, load_whole_inputs(whole_)) {}
+
+  // Removing the last call's files is no part of the next one.
+  void get_ready(int) override { files_.clear(); }
+  bool has_own_clock() const override { return true; }
+  int threads() const override { return pipeline_.threads(); }
+
+  void call() override {
+    for (const std::size_t index : problem_.arrays(is_written))
+      files_.try_emplace(index, problem_, index,
+                         destinations_.contains(index) ? destinations_[index] : temporary_location());
+    pipeline_.run(
+        [&](const Call& piece) { maker_.fill(piece, 1); },
+        [&](std::size_t array, std::uint64_t at, ConstBytes values) { files_.at(array).write(at, values); });
+  }
+
+  void poison(std::byte value) override { pipeline_.poison(value); }
+
+  void inspect() override {
+    pipeline_.inspect([&](const Call& piece) { maker_.fill(piece, machine_.threads); });
+    Workspace fresh;
+    const Call original = load_whole_inputs(fresh);
+    whole_.require_same_inputs(whole_.attached_to(original), original);
+  }
+
+  // A second pass over the input, with the reference in the variant's place.
+  Metrics verify() override {
+    Checker checker(problem_, machine_);
+    const Workspace pieces(problem_, layout_.rows, Memory::kHost, [](const ArraySpec& array) {
+      return array.cut ? is_data(array) : is_written(array);
+    });
+    const Workspace results(problem_, layout_.rows, Memory::kHost, is_written);
+    const Workspace totals(problem_, 0, Memory::kHost, is_folded);
+    const Call total = totals.attached_to(problem_.call_on({0, 0}));
+    const Indices folded = problem_.arrays(is_folded);
+    for (const std::size_t index : folded)
+      fill_with_identity(total.arrays[index].bytes, problem_.array(index).fold.value());
+    std::vector<std::byte> carry = problem_.description->split.carry.identity;
+    std::vector<std::byte> next_carry = carry;
+    Call result;
+    for (std::uint64_t first = 0; first < problem_.rows(); first += layout_.rows) {
+      Call answer =
+          pieces.attached_to(problem_.call_on({first, std::min(layout_.rows, problem_.rows() - first)}));
+      maker_.fill(answer, machine_.threads);
+      answer = whole_.attached_to(answer);
+      result = read_back(results.attached_to(answer));
+      answer.carry_in = carry.data();
+      answer.carry_out = next_carry.data();
+      if (checker.needs_reference()) run_reference(problem_, answer, machine_.threads);
+      carry.swap(next_carry);
+      checker.add(result, answer, is_cut_output);
+      for (const std::size_t index : folded)
+        fold_into(total.arrays[index].bytes, answer.arrays[index].bytes, problem_.array(index).fold.value());
+    }
+    checker.add(result, total, is_folded);
+    return checker.finish(result);
+  }
+
+  void save(const Destinations& destinations) override {
+    for (const auto& [index, location] : destinations) files_.at(index).commit();
+  }
+
+ private:
+  Call load_whole_inputs(Workspace& into) const {
+    into = Workspace(problem_, 0, Memory::kHost,
+                     [&](const ArraySpec& array) { return layout_.is_whole(array); });
+    const Call call = into.attached_to(problem_.call_on({0, problem_.rows()}));
+    maker_.fill(call, machine_.threads);
+    return call;
+  }
+
+  Call read_back(const Call& piece) const {
+    for (const auto& [index, file] : files_) {
+      const Bytes into = piece.arrays[index].bytes;
+      file.read_back(problem_.array(index).cut ? piece.first * (into.size() / piece.count) : 0, into);
+    }
+    return piece;
+  }
+
+  Problem problem_;
+  const Machine& machine_;
+  InputMaker maker_;
+  PieceLayout layout_;
+  Destinations destinations_;
+  Workspace whole_;
+  Pipeline pipeline_;
+  std::map<std::size_t, OutputFile> files_;
+};
+
+}  // namespace
+
+ExecutionPtr chunked(Dataset& data, const Configuration& configuration, const Destinations& destinations) {
+  return std::make_unique<Chunked>(data.problem(), data.machine(), configuration, destinations);
+}
+
+}  // namespace breakeven::harness

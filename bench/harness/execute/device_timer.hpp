@@ -1,0 +1,46 @@
+// Times GPU work by events.
+//
+// An event recorded on an idle stream is stamped at once, so the time that the host then takes to launch
+// would be counted. A gate, a kernel that waits for the host, holds the stream until all of the work is
+// queued.
+#pragma once
+
+#include "bench/harness/execute/execution.hpp"
+#include "kernels/cuda/stream.hpp"
+
+namespace breakeven::harness {
+
+class DeviceTimer {
+ public:
+  DeviceTimer();
+
+  Sample time(Stream stream, const std::function<void()>& queue_work, bool gated);
+  // For how long other streams were still at work after the last time().
+  double stray_ns() const { return stray_ns_; }
+
+  // Acts behind a closed gate, and then waits for the GPU. False if the gate had opened by itself meanwhile.
+  bool while_held(Stream stream, const std::function<void()>& act);
+  // The step in which the events' clock moves.
+  double measure_tick(Stream stream);
+  // For what share of a few milliseconds the GPU was given to another process.
+  double measure_interruptions(Stream stream);
+
+ private:
+  // In locked host memory, where both processors reach it.
+  struct Mailbox {
+    std::uint32_t gate;
+    double reading;
+  };
+
+  Buffer memory_;
+  Mailbox* on_host_;
+  Mailbox* on_device_;
+  gpu::Event start_;
+  gpu::Event stop_;
+  double stray_ns_ = 0;
+};
+
+// What a caller waits, with neither gate nor events. Work on other streams, the default one included, counts.
+double time_plain_call(Stream stream, const std::function<void()>& queue_work);
+
+}  // namespace breakeven::harness

@@ -1,0 +1,140 @@
+// gpu_ and bound_ rows: the data are on the device before the clock starts, and stay there.
+#include "bench/harness/execute/device_case.hpp"
+#include "bench/harness/execute/device_timer.hpp"
+#include "bench/harness/execute/timed_stream.hpp"
+#include "bench/harness/execute/ways.hpp"
+#include "bench/harness/model/errors.hpp"
+
+namespace breakeven::harness {
+namespace {
+
+constexpr double kLeastStrayNs = 2000;
+constexpr double kLeastStrayShare = 0.02;
+constexpr int kStraysInARow = 6;  // the host's own hiccups do not come that regularly
+constexpr std::size_t kGlimpseBytes = 4096;
+constexpr double kTimeToShowNs = 1e5;
+
+class OnGpu final : public DatasetExecution {
+ public:
+  OnGpu(Dataset& data, const Configuration& configuration)
+      : DatasetExecution(data),
+        variant_(configuration.variant),
+        gated_(variant_->gated && !variant_->returns_on_host),
+        case_(data, configuration, timed_stream(data.machine())),
+        in_place_(data.problem().arrays(is_in_place)),
+        originals_(data.problem(), data.problem().rows(), Memory::kDevice, is_in_place),
+        initial_(originals_.attached_to(data.call())) {
+    launcher().copy(data.initial(), initial_, in_place_);
+    launcher().wait();
+  }
+
+  void get_ready(int calls) override {
+    if (most_calls() > 1) return;  // nothing needs restoring
+    if (variant_->returns_on_host || variant_->finish) DatasetExecution::get_ready(calls);
+    launcher().copy(initial_, launcher().call(), in_place_);
+    case_.clear_zeroed_outputs();
+    launcher().wait();
+  }
+
+  void call() override {
+    launcher().run();
+    gpu::synchronize_device();
+  }
+
+  Sample sample(int, bool may_gate) override {
+    const Sample sample = timer_.time(launcher().stream(), [&] { launcher().run(); }, gated_ && may_gate);
+    strayed_ = timer_.stray_ns() > std::max(kLeastStrayNs, kLeastStrayShare * sample.ns);
+    return sample;
+  }
+  bool has_own_clock() const override { return true; }
+  double tick_ns() const override { return data().machine().timer_tick_ns; }
+
+  // While the gate holds the stream, no output may change. If the gate gives up, the variant was waiting for
+  // the GPU, and only a time from its first launch has all of its work.
+  void probe() override {
+    for (int attempt = 0; attempt < 2 && gated_; ++attempt) {
+      get_ready(1);
+      case_.poison(std::byte{0xA5});
+      const gpu::OwnedStream aside(gpu::OwnedStream::kUnordered);
+      const std::vector<std::byte> before = glimpse_outputs(aside);
+      bool changed = false;
+      const bool held = timer_.while_held(launcher().stream(), [&] {
+        launcher().run();
+        for (const Stopwatch stopwatch; stopwatch.ns() < kTimeToShowNs;) continue;
+        changed = glimpse_outputs(aside) != before;
+      });
+      if (held && changed) throw StrayWork();
+      if (held) return;
+    }
+    gated_ = false;
+  }
+
+  Counters breakdown() override {
+    return {{"call_ns", time_plain_call(launcher().stream(), [&] { launcher().run(); })}};
+  }
+  bool has_breakdown() const override { return gated_; }
+  Counters extra_counters() override {
+    Counters counters = launcher().extra_counters();
+    counters["gated"] = gated_ ? 1 : 0;
+    return counters;
+  }
+
+  void poison(std::byte value) override {
+    if (variant_->returns_on_host || variant_->finish) DatasetExecution::poison(value);
+    case_.poison(value);
+  }
+
+  void inspect() override {
+    if (variant_->kind == Kind::kBound) return launcher().inspect();
+    case_.inspect();
+    DatasetExecution::inspect();
+    // A profile has no room for the calls that would make sure.
+    for (int strays = 1; strayed_ && data().problem().guarded; ++strays) {
+      if (strays == kStraysInARow) throw StrayWork();
+      get_ready(1);
+      sample(1, /*may_gate=*/false);
+    }
+  }
+
+  Metrics verify() override {
+    if (variant_->kind == Kind::kBound) return {};
+    case_.download();
+    case_.finish();
+    return DatasetExecution::verify();
+  }
+
+ private:
+  const Launcher& launcher() const { return case_.launcher(); }
+
+  // Both ends of every output.
+  std::vector<std::byte> glimpse_outputs(Stream stream) const {
+    std::vector<std::byte> ends;
+    for (const std::size_t index : data().problem().arrays(is_written)) {
+      const Bytes all = launcher().call().arrays[index].bytes;
+      const std::size_t size = std::min(all.size(), kGlimpseBytes);
+      for (const Bytes end : {all.first(size), all.last(size)}) {
+        ends.resize(ends.size() + size);
+        if (size > 0) gpu::copy(end, Bytes(ends).last(size), stream);
+        gpu::synchronize(stream);
+      }
+    }
+    return ends;
+  }
+
+  std::shared_ptr<const VariantSpec> variant_;
+  bool gated_;
+  DeviceCase case_;
+  Indices in_place_;
+  Workspace originals_;
+  Call initial_;
+  DeviceTimer timer_;
+  bool strayed_ = false;
+};
+
+}  // namespace
+
+ExecutionPtr on_gpu(Dataset& data, const Configuration& configuration) {
+  return std::make_unique<OnGpu>(data, configuration);
+}
+
+}  // namespace breakeven::harness

@@ -1,0 +1,221 @@
+#include "bench/harness/measure/runner.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "bench/harness/data/checker.hpp"
+#include "bench/harness/execute/device_timer.hpp"
+#include "bench/harness/execute/ways.hpp"
+#include "bench/harness/measure/cold_cache.hpp"
+#include "bench/harness/measure/forecast.hpp"
+#include "bench/harness/measure/workload_rows.hpp"
+#include "bench/harness/model/errors.hpp"
+#include "bench/harness/model/quantities.hpp"
+#include "bench/harness/platform/memory_budget.hpp"
+#include "bench/harness/platform/thread_state.hpp"
+
+namespace breakeven::harness {
+namespace {
+
+constexpr double kScreeningSeconds = 0.01;
+constexpr double kBusyShare = 0.05;  // of the GPU's time, taken by other processes
+
+std::string text_of(const Configuration& configuration) {
+  return configuration.variant->name + axes_text(configuration.tuning);
+}
+
+bool is_stray_work(const std::exception_ptr& failure) try {
+  std::rethrow_exception(failure);
+} catch (const StrayWork&) {
+  return true;
+} catch (...) {
+  return false;
+}
+
+CacheEmptier emptier_for(const Row& row, const Machine& machine) {
+  std::vector<int> devices = machine.devices;
+  devices.resize(!row.needs_gpu ? 0 : (row.kind == Kind::kMulti ? devices.size() : 1));
+  const bool only_on_gpu = row.needs_gpu && (row.kind == Kind::kGpu || !row.has_result());
+  return {machine, !only_on_gpu, devices};
+}
+
+}  // namespace
+
+Record Runner::measure(const Row& row, const Destinations& destinations) {
+  Record record = run(row, choose(row), settings_.budget, destinations);
+  if (row.kind == Kind::kMachine) limits_[row.name()] = record.counters;
+  if (row.kind == Kind::kCpu || row.kind == Kind::kGpu) screenings_[row.name()] = {record.wait_ns()};
+  const Problem problem = data_.value().problem();  // measuring a limit takes the data's place
+  hold_against_limits(record, problem, machine_, settings_.cold,
+                      [&](const Row& other) { return limit(other); });
+  return record;
+}
+
+bool Runner::has_lost_gpu(const Row& row) {
+  if (!row.needs_gpu || gpu::device_usable()) return false;
+  gpu_lost_in_ = row.name();
+  return true;
+}
+
+// The fastest candidate that is right. A single one is screened too where that shows work on other streams,
+// which would go untimed between the transfers. If all fail, the row itself shows how the last one does.
+Configuration Runner::choose(const Row& row) {
+  const bool whole_on_gpu = row.kind == Kind::kTransfer || row.kind == Kind::kMulti;
+  if (settings_.profile || (row.candidates.size() == 1 && (!whole_on_gpu || settings_.budget.once)))
+    return row.candidates.back();
+  std::vector<Screening> found;
+  found.reserve(row.candidates.size());
+  for (const Configuration& candidate : row.candidates) found.push_back(screen(row, candidate));
+  const auto best = std::ranges::min_element(found, {}, &Screening::wait_ns);
+  if (!best->failure) return row.candidates[best - found.begin()];
+  if (is_stray_work(found.back().failure)) std::rethrow_exception(found.back().failure);
+  return row.candidates.back();
+}
+
+Runner::Screening Runner::screen(const Row& row, const Configuration& candidate) {
+  // A rank or a streamed file never holds the whole case, so there the row itself is tried.
+  const bool in_own_way = row.kind == Kind::kRanks || row.kind == Kind::kChunked;
+  const Row trial = in_own_way ? row : plain_row(row.problem, candidate);
+  const std::string key = trial.name() + (in_own_way ? text_of(candidate) : "");
+  if (screenings_.contains(key)) return screenings_[key];
+  try {
+    const double seconds = row.candidates.size() == 1 ? 0 : kScreeningSeconds;
+    return screenings_[key] = {run(trial, candidate, {.seconds = seconds}).wait_ns()};
+  } catch (const LeftOutByAll&) {
+    return screenings_[key] = {INFINITY, std::current_exception()};
+  } catch (const std::exception&) {
+    if (machine_.communicator.place().size > 1 || (row.needs_gpu && !gpu::device_usable())) throw;
+    return screenings_[key] = {INFINITY, std::current_exception()};
+  }
+}
+
+Record Runner::run(const Row& row, const Configuration& configuration, const Budget& budget,
+                   const Destinations& destinations) {
+  const ThreadState restored;
+  admit(row, configuration);
+  try {
+    return time(row, configuration, {budget, expects_long_call(row, configuration, budget)}, destinations);
+  } catch (const LeftOutByAll&) {
+    throw;
+  } catch (const LaunchError& error) {
+    // A tuning axis may well reach past what this GPU can do. Anywhere else, that is a mistake.
+    if (configuration.tuning.empty()) throw;
+    throw Unavailable(fmt::format("this GPU cannot launch it: {}", error.what()));
+  } catch (...) {
+    data_.reset();  // the variant may have damaged it
+    throw;
+  }
+}
+
+Record Runner::time(const Row& row, const Configuration& configuration, Sampling how,
+                    const Destinations& destinations) {
+  if (row.needs_gpu) enter_context(machine_);
+  std::vector<ExecutionPtr> executions = data_.value().set_up(row, configuration, !how.budget.once);
+  const std::size_t inputs = executions.size();
+  const ExecutionPtr execution = in_rotation(std::move(executions));
+  std::optional<CacheEmptier> emptier;
+  if (settings_.cold) how.empty_caches = std::cref(emptier.emplace(emptier_for(row, machine_)));
+  how.least_checks = row.has_result() ? static_cast<int>(std::min<std::size_t>(inputs, 2)) : 0;
+  how.chooses_threads = !row.needs_gpu && (row.kind == Kind::kCpu || row.kind == Kind::kRanks);
+  if (settings_.max_row_seconds > 0)
+    how.affordable_ns = std::min(how.affordable_ns, 1e9 * settings_.max_row_seconds / 2);
+  how.profiler_range = row.name();
+
+  // Other processes may come and go, so the GPU is watched both before and after.
+  const bool watches = row.needs_gpu && !how.budget.once && !machine_.ranks_share_gpus;
+  const auto is_busy = [&] { return watches && DeviceTimer().measure_interruptions(nullptr) > kBusyShare; };
+  const bool was_busy = is_busy();
+  const Timing timing = sample_and_check(*execution, how, machine_.communicator);
+  const bool busy = was_busy || is_busy();
+
+  Record record = row.record();
+  Metrics metrics{record.counters};
+  if (row.built_around) record.around = text_of(configuration);
+  if (row.built_around && !record.around.ends_with("_tuned"))
+    metrics.remarks.push_back("around " + record.around);
+  metrics.add(row.labels);
+  if (row.has_result()) metrics.counters["inputs"] = static_cast<double>(inputs);
+  if (watches) metrics.counters["gpu_busy"] = busy ? 1 : 0;
+  if (busy) metrics.remarks.emplace_back("another process on the GPU");
+  metrics.add(metrics_of(data_->problem(), *configuration.variant, row.kind, timing));
+  metrics.add(timing.checks);
+  if (!destinations.empty()) execution->save(destinations);
+  if (!how.budget.once) metrics.add({execution->extra_counters()});
+  record.ns = timing.ns;
+  record.counters = metrics.counters;
+  record.label = fmt::to_string(fmt::join(metrics.remarks, "; "));
+  return record;
+}
+
+// Nothing is allocated for a row that does not fit.
+void Runner::admit(const Row& row, const Configuration& configuration) {
+  if (row.needs_gpu && !gpu_lost_in_.empty())
+    throw LeftOutByAll("the GPU is unusable after the fault in " + gpu_lost_in_);
+  if (!data_ || !data_->problem().same_case(row.problem)) data_.emplace(row.problem, machine_);
+  const auto free_on_device = [&] {
+    enter_context(machine_);
+    return static_cast<double>(gpu::free_device_bytes());
+  };
+  const Footprint need = row.footprint(data_->problem(), *configuration.variant);
+  const bool one_memory = row.needs_gpu && machine_.gpu.value().shares_host_memory;
+  const double held = data_->bytes_held() * machine_.communicator.place().ranks_on_node;
+  std::string shortage = host_shortage(need.host + (one_memory ? need.device : 0), held,
+                                       free_host_memory(machine_.threads), machine_.memory_limit);
+  if (shortage.empty() && row.needs_gpu && !one_memory)
+    shortage = device_shortage(need.device, free_on_device());
+  shortage = machine_.communicator.first_text(shortage);
+  if (!shortage.empty()) throw LeftOutByAll(shortage);
+}
+
+// Leaves the row out if it would take too long: one call, or the samples asked for, and the right answer.
+bool Runner::expects_long_call(const Row& row, const Configuration& configuration, const Budget& budget) {
+  const double limit_ns = 1e9 * settings_.max_row_seconds;
+  // Pilots would show in a profile, and a file has no smaller version.
+  if (limit_ns == 0 || settings_.profile || row.kind == Kind::kMachine || row.kind == Kind::kChunked)
+    return false;
+  const double calls = budget.once || budget.samples == 0 ? 1 : static_cast<double>(budget.samples);
+  const double calls_ns = calls * forecast(row, configuration, limit_ns / calls);
+  double reference_ns = 0;
+  if (row.has_result() && row.problem.description->checked && calls_ns <= limit_ns) {
+    const Configuration reference = reference_of(row.problem);
+    reference_ns = forecast(plain_row(row.problem, reference), reference, limit_ns);
+  }
+  if (calls_ns + reference_ns > limit_ns) {
+    throw LeftOutByAll(fmt::format(
+        "would take about {}{}, and --max_row_seconds is {}", duration_text(calls_ns + reference_ns),
+        reference_ns > calls_ns ? ", mostly to work out the right answer" : "", settings_.max_row_seconds));
+  }
+  return calls_ns / calls >= kLongCallNs;
+}
+
+double Runner::forecast(const Row& row, const Configuration& configuration, double limit_ns) {
+  const std::string key = row.name() + text_of(configuration);
+  if (forecasts_.contains(key)) return forecasts_[key];
+  const ThreadState restored;
+  if (row.needs_gpu) enter_context(machine_);
+  return forecasts_[key] = forecast_ns(row.problem, configuration, limit_ns, [&](const Problem& pilot) {
+           Dataset data(pilot, machine_);
+           const ExecutionPtr execution = row.make(data, configuration);
+           const auto one_call = [&] {
+             execution->get_ready(1);
+             return execution->sample(1, false).wall_ns;
+           };
+           const double first_ns = one_call();  // it may load code
+           return machine_.communicator.max(std::min(first_ns, one_call()));
+         });
+}
+
+std::optional<Counters> Runner::limit(const Row& row) {
+  if (settings_.budget.once) return std::nullopt;
+  if (limits_.contains(row.name())) return limits_[row.name()];
+  try {
+    const Counters counters = run(row, {}, Budget{}).counters;
+    return limits_[row.name()] = limits_for_others_[row.name()] = counters;
+  } catch (const Unavailable&) {
+    return limits_[row.name()] = std::nullopt;  // the rows do without their share of it
+  }
+}
+
+}  // namespace breakeven::harness

@@ -1,0 +1,158 @@
+#include "bench/harness/model/validate.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "bench/harness/model/numbers.hpp"
+
+namespace breakeven::harness {
+namespace {
+
+// An axis is a field of the JSON and a column of the CSV, beside these.
+const std::set<std::string> kTakenNames = {
+    "n",        "steps",   "name",     "workload",  "variant",     "type",       "kind",  "threads",
+    "threaded", "around",  "label",    "error",     "repetitions", "repetition", "run",   "iterations",
+    "resident", "samples", "noise",    "noisy",     "verified",    "aggregate",  "bytes", "operations",
+    "inputs",   "calls",   "gated",    "devices",   "ranks",       "overlap",    "hits",  "estimate",
+    "spins",    "call_ns", "cpu_time", "real_time", "cpu_threads"};
+
+template <class... Values>
+void require(bool holds, fmt::format_string<const Values&...> fault, const Values&... values) {
+  if (!holds) throw UsageError(fmt::format(fault, values...));
+}
+
+bool is_word(const std::string& name) {
+  return !name.empty() &&
+         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+void claim(std::set<std::string>& names, const std::string& name, const char* what) {
+  require(is_word(name), "the name of the {} '{}' may hold only letters, digits and _", what, name);
+  require(names.insert(name).second, "it may have one {} called '{}', not two", what, name);
+}
+
+void validate_axes(const std::vector<AxisSpec>& axes, std::set<std::string>& names) {
+  for (const AxisSpec& axis : axes) {
+    require(!kTakenNames.contains(axis.name),
+            "an axis cannot be called '{}', which is a field of the results", axis.name);
+    claim(names, axis.name, "axis");
+    require(!axis.values.empty(), "the axis '{}' has no values", axis.name);
+    for (const AxisValue::Value& value : axis.values) {
+      const auto* word = std::get_if<std::string>(&value);
+      require(word == nullptr || is_word(*word),
+              "the values of the axis '{}' may hold only letters, digits and _", axis.name);
+    }
+  }
+}
+
+void validate_array(const Description& description, const ArraySpec& array) {
+  const std::string& name = array.name;
+  const bool has_source = array.source.generate || !array.source.file.empty();
+  require(!is_read(array) || has_source || description.fill, "the input '{}' needs a source, or fill()",
+          name);
+  const Tolerance& tolerance = array.tolerance;
+  require(tolerance.relative >= 0 && tolerance.absolute >= 0, "the tolerance of '{}' is negative", name);
+  require(tolerance.relative + tolerance.absolute == 0 || !array.element.fields.empty(),
+          "the numbers in an element of '{}' cannot be found, so it needs accept() and not a tolerance",
+          name);
+  require(is_written(array) || !(array.accept || array.inspector || array.fold), "'{}' is no output", name);
+  if (description.split.way == SplitSpec::kNone) return;
+  require(!array.cut || !array.shape.empty(), "'{}' is a single value, which cannot be cut", name);
+  require(!is_written(array) || array.cut != is_folded(array),
+          "it splits, so the output '{}' must be either cut or folded()", name);
+  require(!is_in_place(array) || array.cut, "it splits, so '{}', which changes in place, must be cut", name);
+}
+
+void validate_variant(const Description& description, const VariantSpec& variant,
+                      std::set<std::string> axes) {
+  validate_axes(variant.tuning, axes);
+  for (const std::size_t index : variant.scratch) {
+    require(index < description.arrays.size() && !is_data(description.arrays[index]),
+            "{} uses() an array that is none of its scratch arrays", variant.name);
+  }
+  if (!variant.returns_on_host && !variant.partial) return;
+  require(variant.kind != Kind::kCpu && std::ranges::none_of(description.arrays, is_in_place),
+          "{} ends on the host, which suits only a GPU variant that changes nothing in place", variant.name);
+}
+
+void validate_halo(const Description& description) {
+  const SplitSpec& split = description.split;
+  const ArraySpec& from = description.arrays.at(split.from);
+  const ArraySpec& to = description.arrays.at(split.to);
+  require(split.reach > 0 && is_read(from) && is_written(to),
+          "a halo needs a reach of 1 or more, from an input to an output");
+  require(std::ranges::none_of(description.arrays, is_folded), "an output cannot be folded() beside a halo");
+  require(!description.default_steps || (from.element == to.element && !from.resident && !is_zeroed(to)),
+          "from step to step '{}' becomes '{}', so they must be of one type, and neither resident nor zeroed",
+          to.name, from.name);
+}
+
+void validate_description(const Description& description) {
+  require(is_word(description.name) && description.name != "limit" && description.name != "setup",
+          "its .name may hold only letters, digits and _, and cannot be limit or setup");
+  require(std::ranges::count(description.sizes, 0) == 0, "a size must be 1 or more");
+  std::set<std::string> axes;
+  std::set<std::string> arrays;
+  std::set<std::string> variants;
+  validate_axes(description.axes, axes);
+  for (const LengthSpec& length : description.lengths) validate_axes({{length.name, {0}}}, axes);
+  for (const ArraySpec& array : description.arrays) {
+    claim(arrays, array.name, "array");
+    validate_array(description, array);
+  }
+  for (const VariantSpec& variant : description.variants) {
+    claim(variants, variant.name, "variant");
+    validate_variant(description, variant, axes);
+  }
+  const auto on_cpu = [](const VariantSpec& variant) { return variant.kind == Kind::kCpu; };
+  require(!description.checked || description.reference || std::ranges::any_of(description.variants, on_cpu),
+          "it needs a cpu() variant or a reference() to work out the right answer, or else unchecked()");
+  require(!description.checked || std::ranges::any_of(description.arrays, is_written),
+          "it needs an output to check, or else unchecked()");
+  if (description.split.way == SplitSpec::kHalo) validate_halo(description);
+}
+
+void naming(const Description& description, const std::function<void()>& check) {
+  try {
+    check();
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("the workload '{}' in {}: {}", description.name,
+                                 type_name(type_in_names(description)), error.what()));
+  }
+}
+
+}  // namespace
+
+void validate(const std::vector<DescriptionPtr>& descriptions) {
+  require(!descriptions.empty(), "this program has no workloads");
+  std::set<std::string> seen;
+  for (const DescriptionPtr& description : descriptions) {
+    naming(*description, [&] {
+      validate_description(*description);
+      require(seen.insert(description->name + "/" + type_name(type_in_names(*description))).second,
+              "it is listed twice");
+    });
+  }
+}
+
+void validate(const Problem& problem) {
+  const Description& description = *problem.description;
+  naming(description, [&] {
+    const Call whole = problem.call_on({0, problem.rows()});
+    const std::vector<std::size_t> cut = problem.arrays(&ArraySpec::cut);
+    for (const std::size_t index : cut) {
+      const std::uint64_t rows = problem.array(index).shape.front().of(problem);
+      require(rows == whole.count, "'{}' and '{}' are cut together, but at n={} they have {} and {} rows",
+              problem.array(cut.front()).name, problem.array(index).name, problem.n, whole.count, rows);
+    }
+    const SplitSpec& split = description.split;
+    require(split.reach == 0 || !problem.iterated() ||
+                whole.arrays[split.from].shape == whole.arrays[split.to].shape,
+            "the two arrays of an iterated halo must have one shape");
+    problem.bytes_moved({});
+    problem.operations();
+  });
+}
+
+}  // namespace breakeven::harness

@@ -1,0 +1,165 @@
+// What the harness hands to a benchmark's functions: a Case, which says how large the problem is, and a Call,
+// which adds the arrays.
+#pragma once
+
+#include <breakeven/element.hpp>
+
+#include <concepts>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <variant>
+
+namespace breakeven {
+
+struct Description;
+
+// A description, a setting or a file that cannot be used. The message is one line, and names the cause.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A variant throws this to end the whole run, as Ctrl-C does. The finished rows are kept.
+struct Interrupted {};
+
+// The value of one axis: an integer, a real or a word. It converts to the type that you ask for, and throws
+// UsageError if that would lose something.
+struct AxisValue {
+  using Value = std::variant<std::int64_t, double, std::string>;
+
+  std::string axis;
+  Value value;
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  operator T() const {
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) return static_cast<T>(*integer);
+    if (std::is_integral_v<T> || !std::holds_alternative<double>(value))
+      throw UsageError("the axis '" + axis + "' is not " +
+                       (std::is_integral_v<T> ? "an integer" : "a number"));
+    return static_cast<T>(std::get<double>(value));
+  }
+  operator const std::string&() const {
+    if (!std::holds_alternative<std::string>(value))
+      throw UsageError("the axis '" + axis + "' is not a word");
+    return std::get<std::string>(value);
+  }
+  bool operator==(const AxisValue&) const = default;
+};
+
+// Stands for an axis, or for a length that depends on the data. Index a Case or a Call with it.
+template <class T>
+struct Axis {
+  std::string name;
+};
+
+// One problem: a value for each axis.
+struct Case {
+  std::uint64_t n = 0;
+  std::uint64_t steps = 0;  // of an iterated benchmark
+  std::uint64_t seed = 0;
+  bool from_file = false;          // some of the input is read, not generated
+  std::vector<AxisValue> axes;     // the other problem axes, and then the variant's tuning axes
+  std::vector<AxisValue> lengths;  // those that Benchmark::length() declares
+
+  // Throws UsageError for a name that the case does not have.
+  AxisValue operator[](std::string_view axis) const;
+
+  template <class T>
+  T operator[](const Axis<T>& axis) const {
+    return (*this)[axis.name];
+  }
+};
+
+// Stands for one of a benchmark's arrays. Index a Call with it. An input is an Array<const T>.
+template <class T>
+struct Array {
+  Description* description = nullptr;
+  std::size_t index = 0;
+};
+
+// An array's elements, as a span, and its shape. They lie in C order: the last index varies fastest.
+template <class T>
+struct View : std::span<T> {
+  std::span<const std::uint64_t> shape;
+};
+
+// An array of any type. The description says what its elements are.
+struct AnyView {
+  std::span<std::byte> bytes;
+  std::vector<std::uint64_t> shape;
+  bool given = false;  // a scratch array may be given to some variants only
+
+  template <class T>
+  View<T> as() const {
+    return {{reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)}, shape};
+  }
+};
+
+// One call of a variant. The arrays are in the GPU's memory for a GPU variant, and otherwise in the host's.
+struct Call : Case {
+  Stream stream = nullptr;  // GPU code queues its work here
+  int threads = 1;          // CPU code may use this many, which is also OpenMP's default during the call
+
+  // A benchmark that splits may be called on a piece of the problem. The arrays that are cut then hold
+  // `count` rows, starting at row `first` of the whole. The axes keep the whole problem's values.
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+
+  using Case::operator[];
+
+  template <class T>
+  View<T> operator[](const Array<T>& array) const {
+    return view(array.description, array.index).template as<T>();
+  }
+
+  // The rest is for code that knows the arrays only at run time.
+  const AnyView& view(const Description* owner, std::size_t index) const {
+    if (owner != description || !arrays[index].given) refuse(owner, index);
+    if (saw_arrays != nullptr) *saw_arrays = true;
+    return arrays[index];
+  }
+
+  const Description* description = nullptr;
+  std::vector<AnyView> arrays;
+  const void* carry_in = nullptr;
+  void* carry_out = nullptr;
+  bool* saw_arrays = nullptr;  // set while a variant's set-up runs, to learn whether it depends on the data
+
+ private:
+  [[noreturn]] void refuse(const Description* owner, std::size_t index) const;
+};
+
+// What Benchmark::split_with_carry() passes from piece to piece. Both pointers are in the same memory as the
+// arrays, and either may be null: the whole problem has nothing before it, and nothing after.
+template <class T>
+struct Carry {
+  const T* before(const Call& call) const { return static_cast<const T*>(call.carry_in); }
+  T* after(const Call& call) const { return static_cast<T*>(call.carry_out); }
+};
+
+// What the function given to Benchmark::fill() writes into.
+class Inputs : public Case {
+ public:
+  // An input whose shape is known, to be filled in.
+  template <class T>
+  View<std::remove_const_t<T>> operator[](const Array<T>& array) {
+    return room(array.description, array.index, nullptr).template as<std::remove_const_t<T>>();
+  }
+  using Case::operator[];
+
+  // Copies the values into an input. If its shape has a length that depends on the data, this sets it.
+  template <class T>
+  void assign(const Array<T>& array, const std::vector<std::remove_const_t<T>>& values) {
+    const std::size_t count = values.size();
+    const AnyView view = room(array.description, array.index, &count);
+    std::ranges::copy(values, view.as<std::remove_const_t<T>>().begin());
+  }
+
+ protected:
+  ~Inputs() = default;
+  virtual const AnyView& room(const Description* owner, std::size_t index, const std::size_t* count) = 0;
+};
+
+}  // namespace breakeven
