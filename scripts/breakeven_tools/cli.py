@@ -7,6 +7,7 @@ import sys
 
 from breakeven_tools.compare import command as compare
 from breakeven_tools.errors import UNUSABLE, UsageError, say
+from breakeven_tools.flags import split_off_compiler_flags
 from breakeven_tools.report import command as report
 from breakeven_tools.search import command as search
 
@@ -27,13 +28,22 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse(arguments: list[str]) -> argparse.Namespace:
+    if arguments[:1] != ["search"]:
+        return make_parser().parse_args(arguments)
+    ours, compiler_flags = split_off_compiler_flags(arguments)
+    options = make_parser().parse_args(ours)
+    options.compiler_flags = compiler_flags
+    return options
+
+
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] not in [*COMMANDS, "-h", "--help"]:
         arguments = ["search", *arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    options = make_parser().parse_args(arguments)
+    options = parse(arguments)
     try:
         status: int = options.run(options)
         sys.stdout.flush()

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from breakeven_tools.rows import joint_noise
-from breakeven_tools.series import Series, Side
+from breakeven_tools.series import Series
+from breakeven_tools.sides import Side
 
 BRACKET = 1.25  # a crossing is found once it lies between two sizes this close
 LEAST_MARGIN = 0.03  # two starts of one program differ by this much, however quiet their samples
@@ -19,6 +20,7 @@ class Point:
     n: int
     speedup: float  # of the GPU
     margin: float  # a lead within this share is a tie
+    gpu_variant: str = ""  # the best at this size, with its tuning setting
 
     @property
     def gpu_ahead(self) -> bool:
@@ -77,11 +79,11 @@ class Race:
 def race(series: Series, cpu: Side, gpu: Side) -> Race:
     points = []
     for case in series.deciding_cases():
-        on_cpu, on_gpu = cpu.best(case), gpu.best(case)
-        if on_cpu and on_gpu:
+        on_cpu, on_gpu, cpu_ns = cpu.best(case), gpu.best(case), cpu.ns(case)
+        if on_cpu and on_gpu and cpu_ns:
             # Half of an interquartile range lies on each side of the median.
             margin = max(LEAST_MARGIN, joint_noise(on_cpu, on_gpu, UNKNOWN_NOISE) / 2)
-            points.append(Point(case.n, on_cpu.call_ns / on_gpu.call_ns, margin))
+            points.append(Point(case.n, cpu_ns / on_gpu.call_ns, margin, on_gpu.title))
     return race_of(points)
 
 

@@ -5,7 +5,13 @@ from breakeven_tools.runs import Run
 
 # Our context keys, by the names under which they are shown.
 MACHINE = {"GPU": "gpu", "driver": "driver", "CPU": "cpu", "CPU vectors": "cpu_vectors"}
-BUILD = {"version": "version", "commit": "commit", "CUDA toolkit": "toolkit"}
+BUILD = {
+    "version": "version",
+    "commit": "commit",
+    "CUDA toolkit": "toolkit",
+    "optimised": "optimised",
+    "compiled for": "compiled_vectors",
+}
 SETTINGS = {
     "threads": "threads",
     "devices": "devices",
@@ -18,6 +24,8 @@ SAMPLING = {"sampling": "min_time"}
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     return text or "none"
 

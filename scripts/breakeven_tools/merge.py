@@ -21,6 +21,7 @@ def merged(runs: list[Run]) -> Run:
     if runs[0].setting("format_version"):
         context["breakeven_limits"] = {k: v for run in reversed(runs) for k, v in run.limits().items()}
         context["breakeven_interrupted"] = any(run.setting("interrupted") for run in runs)
+        context["breakeven_warnings"] = list(dict.fromkeys(w for run in runs for w in run.program_warnings()))
         context["breakeven_min_time"] = ", ".join(dict.fromkeys(str(run.setting("min_time")) for run in runs))
     return Run(runs[0].label, context, rows, left_out)
 

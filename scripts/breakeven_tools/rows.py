@@ -1,49 +1,25 @@
 """A row: one variant on one case, with all of its repetitions."""
 
 import math
-import re
 import statistics
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-Json = dict[str, Any]
+from breakeven_tools.keys import Json as Json
+from breakeven_tools.keys import Key, Kind, axis_names, has_fields, key_of
+from breakeven_tools.names import parse_name
 
 NS_IN = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 IQR_IN_SIGMAS = 1.349
 
-_NAME = re.compile(r"([^/]+)/([^/]+)/([^/]+)/n:([1-9]\d{0,19})(?:/steps:(\d{1,20}))?(?:/manual_time)?")
 _NOT_COUNTERS = {
     *("family_index", "per_family_instance_index", "repetitions", "repetition_index"),
     *("threads", "iterations", "real_time", "cpu_time"),
 }
 
 
-@dataclass(frozen=True)
-class Key:
-    """The parts of workload/variant/type/n:N[/steps:S]/manual_time."""
-
-    workload: str
-    variant: str
-    type: str
-    n: int
-    steps: int | None
-
-    @property
-    def of_machine(self) -> bool:
-        return self.workload in ("limit", "setup")
-
-
 def is_bound(variant: str) -> bool:
     return variant.startswith("bound_")
-
-
-def parse_name(name: str) -> Key | None:
-    match = _NAME.fullmatch(name)
-    if not match:
-        return None
-    workload, variant, type_name, n, steps = match.groups()
-    return Key(workload, variant, type_name, int(n), None if steps is None else int(steps))
 
 
 def is_number(value: object) -> bool:
@@ -51,9 +27,8 @@ def is_number(value: object) -> bool:
 
 
 def counters_of(entry: Json) -> dict[str, float]:
-    return {
-        key: float(value) for key, value in entry.items() if key not in _NOT_COUNTERS and is_number(value)
-    }
+    others = _NOT_COUNTERS.union(axis_names(entry))
+    return {key: float(value) for key, value in entry.items() if key not in others and is_number(value)}
 
 
 def aggregate_of(entry: Json) -> str:
@@ -80,7 +55,16 @@ class Row:
 
     @cached_property
     def key(self) -> Key | None:
-        return parse_name(self.name)
+        """None for a row of another program."""
+        return key_of(self.entries[0]) if has_fields(self.entries[0]) else parse_name(self.name)
+
+    @property
+    def kind(self) -> Kind:
+        return self.key.kind if self.key else Kind.OTHER
+
+    @property
+    def title(self) -> str:
+        return self.key.title if self.key else self.name
 
     @cached_property
     def error(self) -> str:
@@ -106,7 +90,33 @@ class Row:
     def call_ns(self) -> float:
         """What a caller waits. A gpu_ row's own time leaves out the launch and the wait."""
         waited = self.counters.get("call_ns", 0)
-        return waited if waited > 0 and self.key and self.key.variant.startswith("gpu_") else self.ns
+        return waited if waited > 0 and self.kind == Kind.GPU else self.ns
+
+    @property
+    def one_core_ns(self) -> float | None:
+        """The time of a CPU row's variant on one thread, if that was measured."""
+        serial = self.key is not None and self.key.threaded is False
+        measured = self.counters.get("one_core_ns", 0)
+        return measured if measured > 0 else self.ns if serial else None
+
+    @property
+    def from_release_1(self) -> bool:
+        return not has_fields(self.entries[0])
+
+    @property
+    def bytes(self) -> float:
+        """What one call reads and writes, as its workload declares."""
+        return self.counters.get("bytes", self.counters.get("gb_per_s", 0) * self.ns)
+
+    @property
+    def operations(self) -> float:
+        """Of one call, or 0 if its workload declares none."""
+        return self.counters.get("operations", self.counters.get("operations_per_second", 0) * self.ns / 1e9)
+
+    @property
+    def resident(self) -> list[str]:
+        """The inputs that stay on the GPU, and so are left out of the transfers."""
+        return [] if self.from_release_1 else list(self.entries[0].get("resident", []))
 
     @property
     def repetitions(self) -> int:

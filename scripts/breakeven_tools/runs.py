@@ -1,11 +1,14 @@
 """Reads a file of Google Benchmark JSON, ours or anyone's."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from breakeven_tools.errors import UsageError
-from breakeven_tools.rows import NS_IN, Json, Row, counters_of, is_number, parse_name
+from breakeven_tools.keys import Json, check_fields, has_fields
+from breakeven_tools.names import parse_name, with_statistics_marked
+from breakeven_tools.rows import NS_IN, Row, aggregate_of, counters_of, is_number
 from breakeven_tools.text import counted
 
 FORMAT_VERSION = 1
@@ -47,8 +50,12 @@ class Run:
             groups.setdefault(reason, []).append(name)
         return groups
 
+    def program_warnings(self) -> list[str]:
+        """What the program said of the whole run, such as that it was compiled without optimisation."""
+        return list(map(str, self.context.get("breakeven_warnings", [])))
+
     def warnings(self) -> list[str]:
-        warnings = [f"{row.name} failed: {row.error}" for row in self.failed()]
+        warnings = self.program_warnings() + [f"{row.name} failed: {row.error}" for row in self.failed()]
         if self.setting("interrupted"):
             warnings.append("The run was stopped early, so rows are missing.")
         if unsampled := sum(not row.sampled for row in self.passed()):
@@ -97,26 +104,56 @@ def _run_of(label: str, document: object) -> Run:
         for group in context.get("breakeven_left_out", [])
         for name in group["rows"]
     }
-    entries: dict[str, list[Json]] = {}
-    seen = set()
-    for position, entry in enumerate(document["benchmarks"], start=1):
-        if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
-            raise ValueError(f"benchmark {position} has no name")
-        name = str(entry.get("run_name", entry["name"]))
-        # A name that was registered twice is not a further repetition.
-        identity = (entry["name"], str(entry.get("repetition_index", entry.get("aggregate_name", position))))
+    entries = []
+    for entry in with_statistics_marked(_checked(document["benchmarks"])):
         if entry.get("skipped"):
-            left_out[name] = str(entry.get("skip_message", "skipped"))
-        elif entry.get("aggregate_name") in ("BigO", "RMS"):
-            continue
-        elif entry.get("error_occurred") or (_check_time(entry) and identity not in seen):
-            entries.setdefault(name, []).append(entry)
-        seen.add(identity)
+            left_out[_run_name(entry)] = str(entry.get("skip_message", "skipped"))
+        elif aggregate_of(entry) not in ("BigO", "RMS") and (
+            entry.get("error_occurred") or _check_time(entry)
+        ):
+            entries.append(entry)
     arguments = context.get("breakeven_arguments")
     searched = isinstance(arguments, list) and arguments[:1] == ["search"]
     sampled = context.get("breakeven_min_time") != "once"
-    rows = {name: Row(name, found, searched, sampled) for name, found in entries.items()}
+    rows = {name: Row(name, found, searched, sampled) for name, found in _by_row(entries).items()}
     return Run(label, context, rows, left_out)
+
+
+def _checked(entries: list[Json]) -> list[Json]:
+    for position, entry in enumerate(entries, start=1):
+        if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
+            raise ValueError(f"benchmark {position} has no name")
+        if has_fields(entry):
+            check_fields(entry)
+    return entries
+
+
+def _run_name(entry: Json) -> str:
+    return str(entry.get("run_name", entry["name"]))
+
+
+def _by_row(entries: list[Json]) -> dict[str, list[Json]]:
+    """A name may be registered twice. The second such benchmark becomes the row "NAME (2)"."""
+    benchmarks: dict[str, dict[tuple[float, ...], list[Json]]] = {}
+    seen: Counter[tuple[object, ...]] = Counter()
+    for entry in entries:
+        name = _run_name(entry)
+        indices = (entry.get("family_index"), entry.get("per_family_instance_index"))
+        registered = tuple(index if isinstance(index, int) else 0 for index in indices)
+        # Without those indices, a benchmark is known to be new when a repetition or a statistic comes again.
+        # The oldest files do not number repetitions either, but each benchmark's are followed by a mean.
+        part = aggregate_of(entry) or str(entry.get("repetition_index", ""))
+        earlier = seen[name, registered, part or "mean"]
+        seen[name, registered, part] += 1
+        benchmarks.setdefault(name, {}).setdefault((*registered, earlier), []).append(entry)
+    rows: dict[str, list[Json]] = {}
+    for name, namesakes in benchmarks.items():
+        for number, place in enumerate(sorted(namesakes), start=1):
+            title = name if number == 1 else f"{name} ({number})"
+            while number > 1 and (title in benchmarks or title in rows):
+                title += "'"
+            rows[title] = namesakes[place]
+    return rows
 
 
 def _check_context(context: object) -> None:
@@ -132,6 +169,8 @@ def _check_context(context: object) -> None:
     limits = context.get("breakeven_limits", {})
     if not isinstance(limits, dict) or not all(isinstance(limit, dict) for limit in limits.values()):
         raise ValueError('"breakeven_limits" does not hold counters by name')
+    if not isinstance(context.get("breakeven_warnings", []), list):
+        raise ValueError('"breakeven_warnings" is not a list')
     groups = context.get("breakeven_left_out", [])
     if not isinstance(groups, list) or not all(
         isinstance(group, dict) and "reason" in group and isinstance(group.get("rows"), list)

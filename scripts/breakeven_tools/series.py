@@ -1,9 +1,11 @@
-"""A run's rows as series: one workload in one type, over sizes."""
+"""A run's rows as series: one problem of one workload in one type, over sizes."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
+from breakeven_tools.keys import Axes, Key, axes_text
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
 from breakeven_tools.text import counted
@@ -13,33 +15,57 @@ from breakeven_tools.text import counted
 class Case:
     n: int
     steps: int | None
-    rows: dict[str, Row]  # those that passed, by variant
+    every_row: list[Row]  # those that passed, in every tuning setting
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """By variant. The best tuning setting stands for its variant."""
+        best: dict[str, Row] = {}
+        for row in self.every_row:
+            if row.key:
+                best[row.key.variant] = min(best.get(row.key.variant, row), row, key=lambda r: r.call_ns)
+        return best
 
     @property
     def searched(self) -> bool:
-        return any(row.searched for row in self.rows.values())
+        return any(row.searched for row in self.every_row)
 
 
 @dataclass(frozen=True)
 class Series:
     workload: str
     type: str
+    problem: Axes
     cases: list[Case]  # by size
-    failed: set[str]  # the variants that failed at some size
+    failed: list[Key]
 
     @property
     def title(self) -> str:
+        parts = [f"{self.workload} {self.type}", axes_text(self.problem)]
         first, last = self.cases[0].steps, self.cases[-1].steps
-        if first is None or last is None:
-            return f"{self.workload} {self.type}"
-        steps = (
-            counted(first, "step") if first == last else f"{first:,} steps, falling to {last:,} as n grows"
-        )
-        return f"{self.workload} {self.type}, {steps}"
+        if first is not None and last is not None:
+            falling = f"{first:,} steps, falling to {last:,} as n grows"
+            parts.append(counted(first, "step") if first == last else falling)
+        return ", ".join(filter(None, parts))
 
     @property
     def iterated(self) -> bool:
         return all(case.steps for case in self.cases)
+
+    @property
+    def growth(self) -> float:
+        """The power of n with which a step's declared work grows: 3 for a product of matrices."""
+        if len(self.cases) < 2:
+            return 1
+        small, large = self.cases[-2:]
+        before, after = small.every_row[0], large.every_row[0]
+        pairs = [(before.bytes, after.bytes), (before.operations, after.operations)]
+        steps = (large.steps or 1) / (small.steps or 1)
+        powers = [math.log(more / less / steps, large.n / small.n) for less, more in pairs if less > 0 < more]
+        return max([1, *powers])
+
+    def rows(self) -> list[Row]:
+        return [row for case in self.cases for row in case.every_row]
 
     def deciding_cases(self) -> list[Case]:
         """A search has its range to itself: sizes from another time would bring the machine's drift in."""
@@ -52,49 +78,18 @@ class Series:
         return list(dict.fromkeys(variant for case in fullest_first for variant in case.rows))
 
 
-@dataclass(frozen=True)
-class Side:
-    """One party to a comparison. Its time on a case is that of its best row."""
-
-    title: str
-    includes: Callable[[str], bool]
-    # Where its own variants were measured, these compete too: threads are not always worth starting.
-    may_use: Callable[[str], bool] = lambda variant: False
-
-    def admits(self, variant: str) -> bool:
-        return self.includes(variant) or self.may_use(variant)
-
-    def best(self, case: Case) -> Row | None:
-        if not any(map(self.includes, case.rows)):
-            return None
-        rows = [row for variant, row in case.rows.items() if self.admits(variant)]
-        return min(rows, key=lambda row: row.call_ns)
-
-
-ONE_CORE = Side("one core", lambda variant: variant in ("cpu_scalar", "cpu_simd"))
-ANY_CPU = Side("the best CPU row", lambda variant: variant.startswith("cpu_"))
-ALL_CORES = Side(
-    "all cores",
-    lambda variant: ANY_CPU.includes(variant) and not ONE_CORE.includes(variant),
-    ONE_CORE.includes,
-)
-RESIDENT = Side("data on the GPU", lambda variant: variant.startswith("gpu_"))
-TRANSFERS = Side("with transfers", lambda variant: variant in ("e2e_pageable", "e2e_staged"))
-SIDES = (ONE_CORE, ALL_CORES, RESIDENT, TRANSFERS)
-
-
 def series_of(run: Run) -> list[Series]:
-    grouped: dict[tuple[str, str], dict[tuple[int, int | None], dict[str, Row]]] = defaultdict(dict)
+    grouped: dict[tuple[str, str, Axes], dict[tuple[int, int | None], list[Row]]] = defaultdict(dict)
     for row in run.passed():
         if (key := row.key) and not key.of_machine:
-            grouped[key.workload, key.type].setdefault((key.n, key.steps), {})[key.variant] = row
-    failed: dict[tuple[str, str], set[str]] = defaultdict(set)
+            grouped[key.workload, key.type, key.problem].setdefault((key.n, key.steps), []).append(row)
+    failed: dict[tuple[str, str, Axes], list[Key]] = defaultdict(list)
     for row in run.failed():
         if key := row.key:
-            failed[key.workload, key.type].add(key.variant)
+            failed[key.workload, key.type, key.problem].append(key)
     return [
-        Series(workload, type_name, cases, failed[workload, type_name])
-        for (workload, type_name), rows in grouped.items()
+        Series(*subject, cases, failed[subject])
+        for subject, rows in grouped.items()
         for cases in _split_by_steps([Case(n, steps, found) for (n, steps), found in rows.items()])
     ]
 

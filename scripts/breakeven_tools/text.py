@@ -35,6 +35,12 @@ def short_count(count: float) -> str:
     return f"{value:.3g}{unit}"
 
 
+def in_units(value: float, unit: str) -> str:
+    """Such as "66.4 TFLOP/s"."""
+    value, prefix = _in_units(value, ["", "k", "M", "G", "T", "P"])
+    return f"{rounded(value)} {prefix}{unit}"
+
+
 def factor(ratio: float) -> str:
     return rounded(ratio) + "×"
 

@@ -1,44 +1,30 @@
-"""From what size is the GPU worth it? The four answers for a series, in plain words."""
+"""From what size is the GPU worth it? The four verdicts on a series, in terms of the sizes measured."""
 
-from breakeven_tools.crossing import Crossing, Race, race
-from breakeven_tools.series import ALL_CORES, ANY_CPU, ONE_CORE, RESIDENT, TRANSFERS, Series, Side
+from breakeven_tools.caveats import caveats
+from breakeven_tools.crossing import Crossing, Point, Race, race
+from breakeven_tools.series import Series
+from breakeven_tools.sides import Side, questions
 from breakeven_tools.text import factor, one_line
 
-QUESTIONS = [(cpu, gpu) for gpu in (RESIDENT, TRANSFERS) for cpu in (ONE_CORE, ALL_CORES)]
 
-_MISSING = {
-    ONE_CORE: "there is no cpu_scalar or cpu_simd row",
-    ALL_CORES: "there is no CPU row for more than one core",
-    RESIDENT: "there is no gpu_ row",
-    TRANSFERS: "there is no e2e_pageable or e2e_staged row",
-}
-
-
-def answers(series: Series) -> dict[str, str]:
-    # Only these names say how many cores a row uses.
-    known = any(ONE_CORE.best(case) or "cpu_tuned" in case.rows for case in series.cases)
-    unnamed = not known and any(ANY_CPU.best(case) for case in series.cases)
-    questions = [(ANY_CPU, RESIDENT), (ANY_CPU, TRANSFERS)] if unnamed else QUESTIONS
-    return {f"{gpu.title}, against {cpu.title}": _answer(series, cpu, gpu) for cpu, gpu in questions}
-
-
-def has_gpu_rows(series: Series) -> bool:
-    return any(RESIDENT.best(case) or TRANSFERS.best(case) for case in series.cases)
+def verdicts(series: Series) -> dict[str, str]:
+    return {f"{gpu.title}, against {cpu.title}": _verdict(series, cpu, gpu) for cpu, gpu in questions(series)}
 
 
 def as_text(series: Series) -> str:
     lines = [f"{series.title}: is the GPU worth it?"]
-    found = answers(series)
+    found = verdicts(series)
     width = max(map(len, found)) + 2
-    lines += [f"  {question + ':':<{width}}{answer}" for question, answer in found.items()]
+    lines += [f"  {question + ':':<{width}}{verdict}" for question, verdict in found.items()]
+    lines += [f"  - {caveat}" for caveat in caveats(series)]
     return "\n".join(map(one_line, lines))
 
 
-def _answer(series: Series, cpu: Side, gpu: Side) -> str:
+def _verdict(series: Series, cpu: Side, gpu: Side) -> str:
     for side in (gpu, cpu):
-        if not any(side.best(case) for case in series.cases):
-            failed = sorted(filter(side.includes, series.failed))
-            return "not measured: " + (f"{', '.join(failed)} failed" if failed else _MISSING[side])
+        if not side.ran_in(series):
+            failed = sorted({key.title for key in series.failed if side.includes(key)})
+            return "not measured: " + (f"{', '.join(failed)} failed" if failed else side.absence)
     return in_words(race(series, cpu, gpu))
 
 
@@ -50,12 +36,16 @@ def in_words(result: Race) -> str:
         return f"too close to call {_span(first.n, last.n)}"
     if first == last:
         where = "at" if first.gpu_ahead else "not at"
-        return f"{where} n={first.n:,}, the only size measured: {factor(first.speedup)}"
+        return f"{where} n={first.n:,}, the only size measured: {factor(first.speedup)}{_by(first)}"
     best = max(result.points, key=lambda point: point.speedup)
     clauses = [_ranges(result)]
     if (clear := result.stretches[-1][-1]) != last:
         clauses.append(f"too close to call above n={clear.n:,}")
-    return "; ".join([*clauses, f"at best {factor(best.speedup)}, at n={best.n:,}"])
+    return "; ".join([*clauses, f"at best {factor(best.speedup)}, at n={best.n:,}{_by(best)}"])
+
+
+def _by(point: Point) -> str:
+    return f", by {point.gpu_variant}" if point.gpu_variant else ""
 
 
 def _span(first: int, last: int) -> str:

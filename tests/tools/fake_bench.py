@@ -3,10 +3,13 @@
     fake_bench.py MODEL.json FLAGS...
 
 It logs each start beside the model. A curve is [fixed ns, ns an item], and may go on with
-[first n, last n, factor] for a range of sizes in which it is slower.
+[first n, last n, factor] for a range of sizes in which it is slower. A CPU curve is of its
+best thread count, and "one_core" has the curves of the threaded variants on one thread.
 """
 
+import itertools
 import json
+import math
 import random
 import re
 import signal
@@ -25,7 +28,16 @@ DEFAULTS = {
     "failing": [],
     "hangs_from": 2**62,
     "gpu": "Fake GPU",
+    "release_1": False,  # write no fields, and none of the later counters
+    "one_core": {},
+    "power": 1,  # there are n to this power items
+    "squares": False,  # a size is rounded down to a square
+    "problem_axes": {},  # {axis: {value: factor}}; the factor multiplies the time of an item
+    "tuning_axes": {},  # the same, by variant
+    "context": {},
+    "more": {},  # further fields, by variant
 }
+KINDS = {"cpu": "cpu", "gpu": "gpu", "e2e": "transfer", "bound": "bound", "multi": "multi"}
 LAUNCH_NS = 4000  # the part of a gpu_ row's call_ns that its own time leaves out
 
 
@@ -48,34 +60,69 @@ def failure(name, message="wrong at index 3"):
     return entry(name, 0, error_occurred=True, error_message=message)
 
 
-def measure(model, name, variant, n, steps):
+def fields(variant, n, workload="add", type_name="f32", steps=None, problem=None, tuning=None):
+    """The name and the fields of a row."""
+    problem = {"n": n} | ({} if steps is None else {"steps": steps}) | (problem or {})
+    axes = problem | (tuning or {})
+    name = "/".join([workload, variant, type_name, *(f"{k}:{v}" for k, v in axes.items()), "manual_time"])
+    kind = "machine" if workload in ("limit", "setup") else KINDS[variant.split("_")[0]]
+    described = {"name": name, "workload": workload, "variant": variant, "type": type_name, "kind": kind}
+    return described | {"problem_axes": list(problem), "tuning_axes": list(tuning or {})} | axes
+
+
+def measure(model, row, factor):
+    name, variant = row["name"], row["variant"]
+    described = {} if model["release_1"] else {key: row[key] for key in row if key != "name"}
     if variant in model["failing"]:
-        return failure(name)
-    fixed, each, *slow = model["curves"][variant]
-    ns = fixed + each * n * (steps or 1)
-    if slow and slow[0] <= n <= slow[1]:
-        ns *= slow[2]
-    ns *= random.Random(f"{model['seed']} {name}").lognormvariate(0, model["noise"] / 4)
-    own_ns = ns - LAUNCH_NS if variant.startswith("gpu_") else ns
-    return entry(name, own_ns, call_ns=ns, noise=model["noise"], gb_per_s=8 * n / own_ns, verified=1)
+        return failure(name) | described
+    items = row["n"] ** model["power"] * row.get("steps", 1)
+    scatter = random.Random(f"{model['seed']} {name}").lognormvariate(0, model["noise"] / 4)
+
+    def time_on(fixed, each, first=0, last=0, slower=1):
+        return (fixed + each * factor * items) * (slower if first <= row["n"] <= last else 1) * scatter
+
+    ns = time_on(*model["curves"][variant])
+    own_ns = ns - LAUNCH_NS if row["kind"] == "gpu" else ns
+    counters = {"call_ns": ns, "noise": model["noise"], "gb_per_s": 8 * items / own_ns, "verified": 1}
+    if described:
+        described |= {"bytes": 8 * items, "upload_bytes": 4 * row["n"], "download_bytes": 4 * row["n"]}
+    if described and row["kind"] == "cpu":
+        alone = time_on(*model["one_core"].get(variant, model["curves"][variant]))
+        counters["call_ns"] = own_ns = min(ns, alone)
+        described |= {"threaded": variant in model["one_core"], "one_core_ns": alone}
+        described["cpu_threads"] = 8 if ns < alone else 1
+    return entry(name, own_ns) | counters | described | model["more"].get(variant, {})
+
+
+def settings(axes, flags):
+    """Each combination of the axes' values, with its factor."""
+    chosen = dict(flag.split("=") for flag in flags["axis"])
+    values = [chosen[axis].split(",") if axis in chosen else list(axes[axis]) for axis in axes]
+    for combination in itertools.product(*values):
+        setting = dict(zip(axes, combination, strict=True))
+        factor = math.prod(axes[axis][value] for axis, value in setting.items())
+        yield {axis: json.loads(v) if v[0].isdigit() else v for axis, v in setting.items()}, factor
+
+
+def cases(model, flags):
+    sizes = map(int, flags["sizes"].split(",")) if "sizes" in flags else model["default_sizes"]
+    for n in dict.fromkeys(math.isqrt(n) ** 2 if model["squares"] else n for n in sizes):
+        step_counts = map(int, flags.get("steps", "100" if n <= 1000 else "10").split(","))
+        types = [name for name in flags.get("types", model["types"][0]).split(",") if name in model["types"]]
+        problems = settings(model["problem_axes"], flags)
+        yield from itertools.product([n], step_counts if model["iterated"] else [None], types, problems)
 
 
 def rows(model, flags):
-    sizes = map(int, flags["sizes"].split(",")) if "sizes" in flags else model["default_sizes"]
-    for n in sizes:
-        step_counts = map(int, flags.get("steps", "100" if n <= 1000 else "10").split(","))
-        for steps in step_counts if model["iterated"] else [None]:
-            for type_name in flags.get("types", model["types"][0]).split(","):
-                for variant in model["curves"]:
-                    case = f"n:{n}" + (f"/steps:{steps}" if steps else "")
-                    name = f"{model['workload']}/{variant}/{type_name}/{case}/manual_time"
-                    offered = "sizes" in flags or variant not in model["beginners"] or n <= 2**24
-                    if (
-                        offered
-                        and type_name in model["types"]
-                        and re.search(flags.get("benchmark_filter", ""), name)
-                    ):
-                        yield name, variant, n, steps
+    for n, steps, type_name, (problem, factor) in cases(model, flags):
+        for variant in model["curves"]:
+            offered = "sizes" in flags or variant not in model["beginners"] or n <= 2**24
+            if not offered or not (model["gpu"] or variant.startswith("cpu_")):
+                continue
+            for tuning, more in settings(model["tuning_axes"].get(variant, {}), flags):
+                row = fields(variant, n, model["workload"], type_name, steps, problem, tuning)
+                if re.search(flags.get("benchmark_filter", ""), row["name"]):
+                    yield row, factor * more
 
 
 def refuse(*messages):
@@ -86,27 +133,29 @@ def refuse(*messages):
 def main(model_file, *arguments):
     model = DEFAULTS | json.loads(Path(model_file).read_text())
     flags = dict(argument.removeprefix("--").partition("=")[::2] for argument in arguments)
+    flags["axis"] = [one.removeprefix("--axis=") for one in arguments if one.startswith("--axis=")]
     with open(model_file + ".log", "a") as log:
         print(json.dumps(flags), file=log)
-    if not model["gpu"]:
+    if "require_gpu" in flags and not model["gpu"]:
         refuse("--require_gpu: no driver")
     if "benchmark_list_tests" in flags:
-        print(*(row[0] for row in rows(model, flags)), sep="\n")
+        print(*(row["name"] for row, _ in rows(model, flags)), sep="\n")
         return 0
     entries, too_large, interrupted = [], [], False
-    for name, variant, n, steps in rows(model, flags):
-        if n >= model["hangs_from"]:
+    for row, factor in rows(model, flags):
+        if row["n"] >= model["hangs_from"]:
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             interrupted = bool(signal.sigwait([signal.SIGINT]))
             break
-        if n > model["fits"]:
-            too_large.append(name)
+        if row["n"] > model["fits"]:
+            too_large.append(row["name"])
         else:
-            entries.append(measure(model, name, variant, n, steps))
+            entries.append(measure(model, row, factor))
     if not entries:
         refuse(f"left out {len(too_large)} rows: too little memory", "no row to run")
     left_out = [{"reason": "too little memory", "rows": too_large}]
-    document = {"context": context(left_out=left_out, interrupted=interrupted), "benchmarks": entries}
+    described = context(model["gpu"], left_out=left_out, interrupted=interrupted, **model["context"])
+    document = {"context": described, "benchmarks": entries}
     Path(flags["benchmark_out"]).write_text(json.dumps(document))
     return int(any("error_occurred" in entry for entry in entries))
 

@@ -2,13 +2,13 @@
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import name_of, write_run
+from tool_support import name_of, row, write_run
 
 from breakeven_tools.crossing import Point, race_of
 from breakeven_tools.merge import merged
 from breakeven_tools.runs import load
 from breakeven_tools.series import series_of
-from breakeven_tools.verdicts import answers, in_words
+from breakeven_tools.verdicts import in_words, verdicts
 
 
 @pytest.mark.parametrize(
@@ -56,14 +56,14 @@ def test_a_search_decides_within_its_range_whatever_it_is_merged_with(tmp_path, 
     search = write_run(tmp_path / "1.json", rows({10: 50, 100: 80, 120: 120}), arguments=["search", "add"])
     busier = write_run(tmp_path / "2.json", rows({30: 150, 100: 200, 1000: 900}))
     (series,) = series_of(merged([load(search), load(busier)][::order]))
-    answer = answers(series)["data on the GPU, against one core"]
-    assert answer == "from n=120 (not at 100); at best 9.00×, at n=1,000"
+    answer = verdicts(series)["data on the GPU, against one core"]
+    assert answer == "from n=120 (not at 100); at best 9.00×, at n=1,000, by gpu_a"
 
 
 def test_a_side_whose_rows_failed_is_not_called_absent(tmp_path):
     entries = [entry(name_of(variant, 10), 5) for variant in ("cpu_simd", "gpu_a")]
     run = load(write_run(tmp_path / "run.json", [*entries, failure(name_of("cpu_tuned", 10))]))
-    found = answers(*series_of(run))
+    found = verdicts(*series_of(run))
     assert found["data on the GPU, against all cores"] == "not measured: cpu_tuned failed"
     assert found["with transfers, against one core"].startswith("not measured: there is no e2e_")
 
@@ -74,8 +74,28 @@ def test_each_side_is_its_best_eligible_row(tmp_path):
     entries = [entry(name_of(variant, 10), ns) for variant, ns in times.items()]
     entries += [entry(name_of("gpu_a", 10), 10, call_ns=160), entry(name_of("gpu_b", 10), 50, call_ns=100)]
     (series,) = series_of(load(write_run(tmp_path / "run.json", [*entries, failure(name_of("gpu_c", 10))])))
-    found = [answer.split(": ")[1][:4] for answer in answers(series).values()]
+    found = [answer.split(": ")[1][:4] for answer in verdicts(series).values()]
     assert found == ["8.00", "4.00", "4.00", "2.00"]
+
+
+def test_one_core_is_unknown_where_a_threaded_variant_has_no_time_on_it(tmp_path):
+    entries = [row("gpu_a", n, 100) for n in (10, 20)] + [
+        row("cpu_loop", n, 900, threaded=False) for n in (10, 20)
+    ]
+    entries += [row("cpu_tiled", 10, 200, one_core_ns=400), row("cpu_tiled", 20, 200)]
+    found = verdicts(*series_of(load(write_run(tmp_path / "run.json", entries))))
+    assert found["data on the GPU, against one core"].startswith("at n=10, the only size measured: 4.00×")
+
+
+def test_rows_are_classified_by_their_fields_and_not_their_names(tmp_path):
+    entries = [
+        row("gpu_a", 10, 800, kind="cpu", threaded=False),
+        row("cpu_simd", 10, 1, kind="gpu", call_ns=100),
+    ]
+    entries.append(row("e2e_pageable", 10, 500, calls=8))
+    found = verdicts(*series_of(load(write_run(tmp_path / "run.json", entries))))
+    assert found["data on the GPU, against one core"].endswith("8.00×, by cpu_simd")
+    assert found["with transfers, against one core"].startswith("not measured")
 
 
 def test_step_counts_are_never_mixed_at_one_size(tmp_path):
@@ -88,6 +108,6 @@ def test_step_counts_are_never_mixed_at_one_size(tmp_path):
 def test_a_users_own_cpu_row_is_not_called_all_cores(tmp_path):
     entries = [entry(name_of("cpu_loop", 10), 800), entry(name_of("gpu_a", 10), 10, call_ns=100)]
     (series,) = series_of(load(write_run(tmp_path / "run.json", entries)))
-    found = answers(series)
+    found = verdicts(series)
     assert [question.split("against ")[1] for question in found] == ["the best CPU row"] * 2
     assert ": 8.00×" in found["data on the GPU, against the best CPU row"]

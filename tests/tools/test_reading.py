@@ -4,8 +4,9 @@ import json
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import call, write_run
+from tool_support import DATA, ROOT, call, row, write_run
 
+from breakeven_tools.keys import Kind
 from breakeven_tools.merge import json_text, merged
 from breakeven_tools.runs import load
 
@@ -33,6 +34,10 @@ def document(benchmarks=(), **context):
         (document(breakeven_format_version=2), "format version is 2"),
         (document(breakeven_left_out=[1]), "breakeven_left_out"),
         (document(breakeven_limits=[]), "breakeven_limits"),
+        (document(breakeven_warnings=3), "breakeven_warnings"),
+        (document([row("cpu_a", 1, 1) | {"n": 0}]), '"n" of add/cpu_a'),
+        (document([row("cpu_a", 1, 1, tuning_axes=["tile"])]), '"tile" of add/cpu_a'),
+        (document([row("cpu_a", 1, 1, problem_axes=7)]), '"problem_axes" of add/cpu_a'),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -56,9 +61,73 @@ def test_plain_google_benchmark_json(tmp_path):
     ]
     (tmp_path / "plain.json").write_text(document(entries))
     run = load(tmp_path / "plain.json")
-    assert {row.name: row.times for row in run.passed()} == {"BM_old": [2e6], "BM_twice": [5]}
+    assert {row.name: row.times for row in run.passed()} == {
+        "BM_old": [2e6],
+        "BM_twice": [5],
+        "BM_twice (2)": [7],
+    }
     assert run.rows["BM_old"].counters == {} and run.left_out == {"BM_skipped": "no disk"}
     assert [row.name for row in run.failed()] == ["BM_zero"]
+
+
+def times_in(tmp_path, entries):
+    (tmp_path / "plain.json").write_text(document(entries))
+    return {name: row.times for name, row in load(tmp_path / "plain.json").rows.items()}
+
+
+def test_namesakes_are_numbered_as_they_were_registered_whatever_order_they_ran_in(tmp_path):
+    entries = [entry("BM", ns, i, family_index=ns) for ns in (7, 3) for i in range(2)]
+    assert times_in(tmp_path, [*entries, entry("BM (2)", 1)]) == {
+        "BM": [3, 3],
+        "BM (2)'": [7, 7],
+        "BM (2)": [1],
+    }
+
+
+def test_an_old_google_benchmarks_statistics_are_no_rows(tmp_path):
+    def old(name, *times):
+        return [{"name": name, "real_time": ns} for ns in times]
+
+    def repeated(*times):
+        return old("copy/8", *times) + old("copy/8_mean", times[1]) + old("copy/8_stddev", 1)
+
+    entries = repeated(9, 10, 11) + repeated(29, 30, 31) + old("copy", 4) + old("copy_mean", 5)
+    entries += [{"name": "copy_BigO", "big_o": "N"}, {"name": "copy_RMS", "rms": 0.1}]
+    entries += old("brief_mean", 6) + old("brief_stddev", 1)
+    expected = {
+        "copy/8": [9, 10, 11],
+        "copy/8 (2)": [29, 30, 31],
+        "copy": [4],
+        "copy_mean": [5],
+        "brief": [6],
+    }
+    assert times_in(tmp_path, entries) == expected
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("results/**/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_a_published_file_opens_whole(path):
+    stored, run = json.loads(path.read_text())["benchmarks"], load(path)
+    assert sum(len(row.entries) for row in run.rows.values()) == len(stored)
+    assert set(run.rows) == {one["run_name"] for one in stored}
+    assert all(row.kind != Kind.OTHER for row in run.rows.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "threaded"),
+    [
+        ("limit/gpu_copy", Kind.MACHINE, None),
+        ("add/cpu_simd", Kind.CPU, False),
+        ("add/cpu_tuned", Kind.CPU, True),
+        ("add/e2e_pageable", Kind.TRANSFER, None),
+        ("stencil/gpu_launch", Kind.GPU, None),
+        ("stencil/bound_no_sync", Kind.BOUND, None),
+    ],
+)
+def test_a_row_of_release_1_gets_its_fields_from_its_name(name, kind, threaded):
+    keys = [row.key for row in load(DATA / "version-1.json").passed() if row.name.startswith(name + "/")]
+    assert {(key.kind, key.threaded) for key in keys} == {(kind, threaded)}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -4,10 +4,11 @@ import csv
 import html
 import json
 import re
+import resource
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import BENCH, DATA, SCRIPTS, call, name_of, needed, start, write_run
+from tool_support import BENCH, DATA, SCRIPTS, call, name_of, needed, row, start, write_run
 
 from breakeven_tools.report.csv_file import csv_text
 from breakeven_tools.runs import load
@@ -117,6 +118,39 @@ def test_files_of_one_machine_merge_and_others_stand_beside_them(tmp_path, repor
     assert {row["run"] for row in csv_rows(tmp_path / "out")} == {"one/run", "more", "two/run"}
 
 
+def test_axes_flops_and_one_ranking_by_what_the_caller_waits(tmp_path, report):
+    def gemm(variant, ns, tuning=None, **more):
+        rates = {"operations_per_second": 2e15 / ns, "gb_per_s": 1e4 / ns}
+        return row(variant, 100, ns, workload="gemm", problem={"m": 0.5}, tuning=tuning, **rates, **more)
+
+    entries = [
+        gemm("gpu_tiled", ns, {"tile": t}, call_ns=ns + 900, of_fma_limit=0.4)
+        for t, ns in [(8, 300), (32, 100)]
+    ]
+    entries.append(gemm("cpu_openmp", 500, one_core_ns=4000, cpu_threads=8))
+    limits = {name_of("gpu_fma", 8, "limit"): {"operations_per_second": 5e13}}
+    _, summary = report(write_run(tmp_path / "run.json", entries, limits=limits))
+    assert "### gemm f32, m=0.5" in summary and "| limit/gpu_fma, f32 | 50.0 TFLOP/s |" in summary
+    assert (
+        "| cpu_openmp |  | 500 ns | 1.00× |  | 4.00 µs | 20.0 | 4.00 TFLOP/s |  |\n"
+        "| gpu_tiled | tile=32 | 1.00 µs | 0.500× | 100 ns |  | 100 | 20.0 TFLOP/s | 40.0% |\n"
+    ) in summary
+    cells = [list(line.items())[-2:] for line in csv_rows(tmp_path / "out")]
+    assert cells == [[("m", "0.5"), ("tile", tile)] for tile in ("8", "32", "")]
+
+
+def test_on_a_full_disk_the_old_report_stays_whole(tmp_path, report):
+    report(write_run(tmp_path / "run.json", [entry(name_of("cpu_scalar", n, "old"), n) for n in (1, 2)]))
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    result = start(SCRIPTS / "report", STORED, "--out=out", cwd=tmp_path, preexec_fn=fill_the_disk)
+    assert result.returncode == 2 and "cannot write out/index.html: File too large" in result.stderr
+    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+
+
 def test_a_shared_gpu_has_no_speed_up(tmp_path, report):
     entries = [
         entry(name_of("cpu_tuned", 10), 600),
@@ -129,10 +163,10 @@ def test_a_shared_gpu_has_no_speed_up(tmp_path, report):
 def test_text_stays_text_in_a_spreadsheet_markdown_and_a_terminal(tmp_path, report):
     workload = "=..$\\frac$<b>"
     entries = [entry(name_of(v, n, workload), n) for v in ("cpu_tuned", "gpu_tuned") for n in (1, 2)]
-    entries.append(failure("@SUM(A1)", '-1,"2"\n\x1b[2J' + MARKUP))
+    entries.append(failure("@SUM(A1)\r", '-1,"2"\n\x1b[2J' + MARKUP))
     output, summary = report(write_run(tmp_path / "run.json", entries, gpu=MARKUP))
     first, *_, last = csv_rows(tmp_path / "out")
-    assert (first["workload"], last["name"]) == ("'" + workload, "'@SUM(A1)")
+    assert (first["workload"], last["name"]) == ("'" + workload, "'@SUM(A1)\r")
     assert last["error"] == '\'-1,"2"\n\x1b[2J' + MARKUP
     assert "\x1b" not in output + summary and not re.search(r"(?<!\\)(<[a-z/]|\$|\[a\])", summary)
 

@@ -1,87 +1,39 @@
 """The search, against a program whose crossings are known."""
 
-import json
 import re
-import shlex
-import sys
-from pathlib import Path
 
 import pytest
+from fake_search import (
+    CURVES,
+    MOVED_ALL,
+    MOVED_ONE,
+    RESIDENT_ALL,
+    RESIDENT_ONE,
+    answers_in,
+    assert_brackets,
+    crossing_of,
+    sizes_in,
+)
 from tool_support import BENCH, SCRIPTS, call, needed, start
 
-CURVES = {
-    "cpu_scalar": [10, 5.0],
-    "cpu_simd": [10, 1.0],
-    "cpu_tuned": [1500, 0.1],
-    "gpu_beginner": [9000, 1.0],
-    "gpu_slow": [90000, 0.1],
-    "gpu_tuned": [8000, 0.005],
-    "bound_no_sync": [1, 0.0],
-    "e2e_pageable": [30000, 0.6],
-    "e2e_page_locked": [1, 0.0],
-    "e2e_staged": [200000, 0.3],
-}
-RESIDENT_ONE, RESIDENT_ALL = "data on the GPU, against one core", "data on the GPU, against all cores"
-MOVED_ONE, MOVED_ALL = "with transfers, against one core", "with transfers, against all cores"
+from breakeven_tools import flags
 
 
-def crossing_of(cpu, gpu):
-    return (CURVES[gpu][0] - CURVES[cpu][0]) / (CURVES[cpu][1] - CURVES[gpu][1])
-
-
-def answers_in(output):
-    return dict(re.findall(r"^  (.*?): +(.*)", output, re.MULTILINE))
-
-
-def sizes_in(answer):
-    """The sizes that an answer names, before its best speed-up."""
-    return [int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", answer.partition("; at best")[0])]
-
-
-def assert_brackets(one, other, truth):
-    low, high = sorted([one, other])
-    assert low <= truth <= high <= 1.25 * low
-
-
-class Fake:
-    def __init__(self, folder, capsys):
-        self.model, self.path, self.capsys = folder / "model.json", folder / "my bench", capsys
-        command = [sys.executable, "-S", Path(__file__).with_name("fake_bench.py"), self.model]
-        self.path.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
-        self.path.chmod(0o755)
-
-    def search(self, *flags, ask=None, **model):
-        self.model.write_text(json.dumps({"curves": CURVES, "beginners": ["gpu_beginner"]} | model))
-        return call(self.capsys, ask or model.get("workload", "saxpy"), "--bench", self.path, *flags)
-
-    def answers(self, *flags, **model):
-        status, output, _ = self.search(*flags, **model)
-        assert status == 0
-        return answers_in(output)
-
-    def starts(self):
-        return [json.loads(line) for line in Path(f"{self.model}.log").read_text().splitlines()]
-
-
-@pytest.fixture
-def fake(tmp_path, capsys):
-    return Fake(tmp_path, capsys)
-
-
-def test_each_crossing_is_bracketed_in_a_few_starts(fake):
-    answers = fake.answers()
+@pytest.mark.parametrize("release_1", [False, True])
+def test_each_crossing_is_bracketed_in_a_few_starts(fake, release_1):
+    answers = fake.answers(release_1=release_1)
     assert_brackets(*sizes_in(answers[RESIDENT_ONE]), crossing_of("cpu_simd", "gpu_tuned"))
     assert_brackets(*sizes_in(answers[RESIDENT_ALL]), crossing_of("cpu_tuned", "gpu_tuned"))
     assert answers[MOVED_ALL].startswith("never, up to n=268,435,456")
     above, below = sizes_in(answers[MOVED_ONE])
     assert below <= crossing_of("cpu_simd", "e2e_pageable") <= above <= 1.35 * below
-    assert len(fake.starts()) <= 6
+    assert len(fake.starts()) <= 5
 
 
 def test_variants_that_cannot_win_are_dropped(fake):
     fake.answers()
-    _, audition, *later = [flags.get("benchmark_filter") for flags in fake.starts()]
-    assert "gpu_slow" in audition and not re.search("beginner|bound_|page_locked", audition)
+    screening, *later = [flags.get("benchmark_filter") for flags in fake.starts()]
+    assert "gpu_slow" in screening and not re.search("beginner|bound_|page_locked", screening)
     assert not any("gpu_slow" in pattern for pattern in later)
 
 
@@ -130,17 +82,91 @@ def test_a_users_own_names(fake):
     answers = fake.answers(workload="blur(3.3)", types=["u8"], default_sizes=[2**16], curves=curves)
     assert_brackets(*sizes_in(answers[RESIDENT_ONE]), crossing_of("cpu_simd", "gpu_tuned"))
     assert all(answers[question].startswith("not measured") for question in (RESIDENT_ALL, MOVED_ONE))
-    assert max(int(n) for flags in fake.starts()[1:] for n in flags["sizes"].split(",")) == 2**16
+    assert max(int(n) for flags in fake.starts() for n in flags["sizes"].split(",")) == 2**16
 
 
 def test_each_type_and_step_count_has_its_own_search(fake):
-    flags = ["--steps=1,50", "--types=f32,u32", "--max_size=1e5", "--threads=3"]
-    _, output, _ = fake.search(*flags, iterated=True, types=["f32", "u32"])
+    given = ["--steps=1,50", "--types=f32,u32", "--max_size=10^5", "--threads=3"]
+    _, output, _ = fake.search(*given, iterated=True, types=["f32", "u32"])
     parts = {part.partition(":")[0]: answers_in(part) for part in output.split("\n\n")[1:]}
     assert set(parts) == {f"saxpy {t}, {steps}" for t in ("f32", "u32") for steps in ("1 step", "50 steps")}
     truth = crossing_of("cpu_simd", "gpu_tuned") / 50
     assert_brackets(*sizes_in(parts["saxpy u32, 50 steps"][RESIDENT_ONE]), truth)
     assert all(flags["threads"] == "3" for flags in fake.starts())
+
+
+def test_one_core_is_the_best_variant_on_one_thread(fake):
+    answers = fake.answers(one_core={"cpu_tuned": [10, 0.25]})
+    assert_brackets(*sizes_in(answers[RESIDENT_ONE]), (8000 - 10) / (0.25 - 0.005))
+
+
+def test_a_variant_with_a_large_fixed_cost_is_kept_for_the_large_sizes(fake):
+    answers = fake.answers(curves=CURVES | {"gpu_library": [2e5, 0.0001]})
+    assert answers[RESIDENT_ALL].endswith("by gpu_library")
+
+
+def test_each_problem_has_its_verdicts_and_the_best_tuning_setting_is_named(fake):
+    axes = {
+        "problem_axes": {"density": {"0.25": 1, "1e-05": 0.1, "0.5": 2}},
+        "tuning_axes": {
+            "gpu_tuned": {"tile": {"8": 900, "16": 1, "32": 1.5, "64": 0.1}, "order": {"rows": 1}}
+        },
+    }
+    _, output, _ = fake.search("--axis=density=0.25,1e-05", "--axis=tile=8,16,32", **axes)
+    for density, factor in [("0.25", 1), ("1e-05", 0.1)]:
+        part = output.partition(f"saxpy f32, density={density}: ")[2].partition("\n\n")[0]
+        answer = answers_in(part)[RESIDENT_ALL]
+        assert_brackets(*sizes_in(answer), crossing_of("cpu_tuned", "gpu_tuned") / factor)
+        assert answer.endswith("by gpu_tuned (tile=16, order=rows)")
+    assert "density=0.5" not in output
+    assert not re.search(
+        r"gpu_tuned/f32/n:\([^)]*268435456\)/[^/]*/tile:8", fake.starts()[1]["benchmark_filter"]
+    )
+
+
+def test_n_is_the_side_of_a_matrix(fake):
+    answers = fake.answers(power=3, default_sizes=[256, 4096])
+    assert_brackets(*sizes_in(answers[RESIDENT_ALL]), crossing_of("cpu_tuned", "gpu_tuned") ** (1 / 3))
+    screened, swept = ([int(n) for n in start["sizes"].split(",")] for start in fake.starts()[:2])
+    assert max(screened) == 256 and {512, 1024, 2048, 4096} <= set(swept)
+
+
+def test_a_workload_that_rounds_its_sizes(fake):
+    above, below = sizes_in(fake.answers(squares=True)[RESIDENT_ALL])
+    assert_brackets(above, below, crossing_of("cpu_tuned", "gpu_tuned"))
+    assert round(above**0.5) ** 2 == above
+
+
+@pytest.mark.parametrize(
+    ("model", "caveat"),
+    [
+        ({"context": {"warnings": ["It is not optimised."]}}, "It is not optimised."),
+        ({"more": {"gpu_tuned": {"verified": 0}}}, "were not checked"),
+        ({"more": {"gpu_tuned": {"gpu_busy": 1}}}, "Another process"),
+        ({"more": {"e2e_pageable": {"resident": ["weights"]}}}, "stays on the GPU: weights"),
+        ({"one_core": {"cpu_tuned": [10, 0.1]}}, "No CPU variant gained from threads"),
+        ({"release_1": True}, "Release 1.0 timed only"),
+    ],
+)
+def test_caveats_stand_beside_the_verdicts_of_the_search_and_the_report(
+    fake, tmp_path, capsys, model, caveat
+):
+    assert caveat not in fake.search("--max_size=2^18")[1]
+    assert caveat in fake.search("--max_size=2^18", "--out", tmp_path / "found.json", **model)[1]
+    assert caveat in call(capsys, "report", tmp_path / "found.json", "--out", tmp_path / "report")[1]
+    assert caveat in (tmp_path / "report" / "README.md").read_text().partition("## Each workload")[0]
+
+
+@pytest.mark.parametrize("text", ["1000000", "1e6", "10^6", "1000^2", " 1.0e6", "125000..1100000", "5,1e6"])
+def test_a_size_takes_the_programs_forms(text):
+    assert flags.largest_count(text) == 10**6
+
+
+@pytest.mark.parametrize("text", ["0", "1.5", "2^63", "nan", "inf", "ten", "", "2^-1"])
+def test_other_sizes_are_refused(fake, text, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        fake.search(f"--max_size={text}")
+    assert "is not a whole number" in capsys.readouterr().err
 
 
 def test_the_report_of_the_saved_rows_gives_the_same_answers(fake, tmp_path, capsys):
@@ -154,13 +180,14 @@ def test_the_report_of_the_saved_rows_gives_the_same_answers(fake, tmp_path, cap
 @pytest.mark.parametrize(
     ("flags", "model", "cause"),
     [
-        ([], {"gpu": ""}, "needs a GPU: no driver"),
+        ([], {"gpu": ""}, "needs a GPU (fake: --require_gpu: no driver)"),
         ([], {"ask": "sort"}, "no workload 'sort'; the program has saxpy"),
         ([], {"curves": {"cpu_scalar": [1, 1]}}, "no gpu_ variant"),
         (["--steps=5"], {}, "saxpy has no steps"),
         (["--types=f64"], {}, "in f64"),
         (["--out=no/such/folder.json"], {}, "cannot write"),
         (["--bench=no-such-program"], {}, "is not a program"),
+        (["-lcublas"], {}, "-lcublas is a flag for the compiler"),
         (["--bench=false"], {}, "ended with status 1"),
     ],
 )

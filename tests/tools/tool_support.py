@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from fake_bench import context
+from fake_bench import context, entry, fields
 
 from breakeven_tools import cli
 
@@ -40,6 +40,12 @@ def write_run(path, entries, **settings):
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps({"context": context(**settings), "benchmarks": entries}))
     return path
+
+
+def row(variant, n, ns, *, workload="add", steps=None, problem=None, tuning=None, **more):
+    """An entry with its fields. `entry(name_of(...))` is one of release 1.0, which has none."""
+    described = fields(variant, n, workload, "f32", steps, problem, tuning)
+    return entry(described["name"], ns) | described | more
 
 
 def name_of(variant, n, workload="add", steps=None):

@@ -15,7 +15,9 @@ from breakeven_tools.report.csv_file import csv_text
 from breakeven_tools.report.page import as_page
 from breakeven_tools.report.tables import all_rows_table
 from breakeven_tools.runs import Run, load
+from breakeven_tools.saving import save_all
 from breakeven_tools.series import series_of
+from breakeven_tools.sides import has_gpu_rows
 from breakeven_tools.text import one_line
 
 _SIGNATURE = "<!-- Written by `breakeven report`, which replaces this file. -->\n"
@@ -64,12 +66,19 @@ def _check_folder(folder: Path, names: Iterable[str]) -> None:
             raise UsageError(f"--out: {path} is not a report's, and would be replaced: choose another folder")
 
 
-def _remove_old_plots(folder: Path) -> None:
-    if (readme := folder / "README.md").exists():
-        for name in re.findall(
-            r"^!\[.*\]\(([\w-]+\.png)\)$", readme.read_text("utf-8", "replace"), re.MULTILINE
-        ):
-            (folder / name).unlink(missing_ok=True)
+def _old_plots(folder: Path) -> set[str]:
+    readme = folder / "README.md"
+    text = readme.read_text("utf-8", "replace") if readme.exists() else ""
+    return set(re.findall(r"^!\[.*\]\(([\w-]+\.png)\)$", text, re.MULTILINE))
+
+
+def _replace_report(folder: Path, files: dict[str, bytes]) -> None:
+    _check_folder(folder, files)
+    folder.mkdir(parents=True, exist_ok=True)
+    outdated = _old_plots(folder) - set(files)
+    save_all({folder / name: content for name, content in files.items()})
+    for name in outdated:
+        (folder / name).unlink(missing_ok=True)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -89,17 +98,12 @@ def run(options: argparse.Namespace) -> int:
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     files |= {block.file_name: block.png for block in blocks if isinstance(block, Picture)}
-    folder: Path = options.out
-    _check_folder(folder, files)
-    folder.mkdir(parents=True, exist_ok=True)
-    _remove_old_plots(folder)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+    _replace_report(options.out, files)
 
     for one in runs:
         print(one_line(f"{one.label}: {machine.headline(one)}"), end="\n\n")
-        texts_of_series = [verdicts.as_text(s) for s in series_of(one) if verdicts.has_gpu_rows(s)]
+        texts_of_series = [verdicts.as_text(s) for s in series_of(one) if has_gpu_rows(s)]
         print(*(texts_of_series or [outline.NO_VERDICT]), *map(one_line, one.warnings()), sep="\n")
         print()
-    print("The report:", (folder / "index.html").absolute())
+    print("The report:", (options.out / "index.html").absolute())
     return OK

@@ -3,21 +3,27 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from breakeven_tools.keys import Kind
 from breakeven_tools.report import canvas
 from breakeven_tools.report.canvas import Canvas, log_axis, shortened
 from breakeven_tools.report.size_plots import workload_pens
-from breakeven_tools.report.tables import Versions, step_cases, step_costs
-from breakeven_tools.rows import is_bound
+from breakeven_tools.report.tables import Versions, bounds, step_cases, step_costs
 from breakeven_tools.runs import Run
-from breakeven_tools.series import ANY_CPU, RESIDENT, Case, Series, Side, main_series
+from breakeven_tools.series import Case, Series, main_series
+from breakeven_tools.sides import ANY_CPU, RESIDENT, Side
 from breakeven_tools.text import duration, short_count
 
 _KINDS = {
-    "cpu": {"color": canvas.ORANGE, "label": "CPU"},
-    "gpu": {"color": canvas.BLUE, "label": "GPU"},
-    "bound": {"color": "white", "edgecolor": canvas.GREY, "hatch": "////", "label": "wrong on purpose"},
+    Kind.CPU: {"color": canvas.ORANGE, "label": "CPU"},
+    Kind.GPU: {"color": canvas.BLUE, "label": "GPU"},
+    Kind.BOUND: {"color": "white", "edgecolor": canvas.GREY, "hatch": "////", "label": "wrong on purpose"},
 }
 _PHASES = {"upload": canvas.SKY, "kernel": canvas.VERMILION, "download": canvas.BLUE}
+_ARITHMETIC_ROOFS = [
+    ("gpu_fma", "f32", "--"),
+    ("gpu_fma", "f64", (0, (1, 3))),
+    ("gpu_arithmetic", "f32", "-."),
+]
 _INTENSITIES = (0.03, 100.0)  # the roofline's least range, in operations a byte
 
 
@@ -30,9 +36,9 @@ def _name_bars(axes: Axes, names: list[str]) -> None:
 def step_plot(versions: Versions) -> bytes | None:
     costs = {label: {c.n: step_costs(c) for c in step_cases(series)} for label, series in versions.items()}
     every = [cost for by_size in costs.values() for cost in by_size.values()]
-    variants = sorted(
-        dict.fromkeys(v for cost in sorted(every, key=len, reverse=True) for v in cost), key=is_bound
-    )
+    measured = dict.fromkeys(v for cost in sorted(every, key=len, reverse=True) for v in cost)
+    variants = sorted(measured, key=bounds(versions).__contains__)
+    kinds = {v: row.kind for s in versions.values() for case in s.cases for v, row in case.rows.items()}
     if not variants:
         return None
     panels = max(map(len, costs.values()))
@@ -41,7 +47,7 @@ def step_plot(versions: Versions) -> bytes | None:
         for index, (n, cost) in enumerate(by_size.items()):
             axes = sheet.panel(label, index, f"n={n:,}")
             for variant, ns in cost.items():
-                bar = axes.barh(variants.index(variant), ns, height=0.7, **_KINDS[variant.split("_")[0]])
+                bar = axes.barh(variants.index(variant), ns, height=0.7, **_KINDS[kinds[variant]])
                 axes.bar_label(bar, [duration(ns)], padding=3, fontsize=9)
             _name_bars(axes, variants)
             axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
@@ -95,14 +101,19 @@ def _roofline_point(series: Series, side: Side) -> tuple[float, float] | None:
 
 
 def _draw_roofs(axes: Axes, run: Run, left: float, right: float) -> None:
-    peak = run.limit("gpu_arithmetic", "operations_per_second")
-    ridge = left
+    peaks = {
+        f"limit/{variant}, {type_name}": (rate, dashes)
+        for variant, type_name, dashes in _ARITHMETIC_ROOFS
+        if (rate := run.limit(variant, "operations_per_second", type_name))
+    }
+    peak = max((rate for rate, _ in peaks.values()), default=None)
     if rate := run.limit("gpu_copy", "gb_per_s"):
         ridge = min(right, max(left, peak / (1e9 * rate))) if peak else right
         slope = [1e9 * rate * left, 1e9 * rate * ridge]
         axes.plot([left, ridge], slope, color=canvas.BLACK, label="limit/gpu_copy")
-    if peak:
-        axes.plot([ridge, right], [peak, peak], "--", color=canvas.BLACK, label="limit/gpu_arithmetic, f32")
+    for name, (height, dashes) in peaks.items():
+        start = min(right, max(left, height / (1e9 * rate))) if rate else left
+        axes.plot([start, right], [height, height], linestyle=dashes, color=canvas.BLACK, label=name)
     if rate := run.limit("cpu_copy", "gb_per_s"):
         slope = [1e9 * rate * left, 1e9 * rate * right]
         axes.plot([left, right], slope, ":", color=canvas.GREY, label="limit/cpu_copy")
@@ -136,5 +147,5 @@ def roofline_plot(runs: dict[str, Run]) -> bytes | None:
             axes.plot(*point, marker, color=colour, markerfacecolor=fill, markersize=8, label=name, zorder=3)
         _draw_roofs(axes, runs[label], min(intensities), max(intensities))
         log_axis(axes.xaxis, "operations a byte", canvas.plain)
-        log_axis(axes.yaxis, "operations a second", short_count)
+        log_axis(axes.yaxis, "operations a second (FLOP/s for floats)", short_count)
     return sheet.png("Roofline", legend_columns=6)

@@ -1,6 +1,11 @@
 """The CSV that the program itself writes, made from its JSON."""
 
-from breakeven_tools.rows import Json, Row, aggregate_of, counters_of, error_of, time_of
+import csv
+import io
+from collections.abc import Iterable
+
+from breakeven_tools.keys import AxisValue, Json, value_text
+from breakeven_tools.rows import Row, aggregate_of, counters_of, error_of, time_of
 from breakeven_tools.runs import Run
 
 _FIRST_COLUMNS = "name workload variant type n steps aggregate repetition real_time_ns label error"
@@ -9,20 +14,25 @@ _USUAL_COUNTERS = """verified gb_per_s items_per_second call_ns samples noise of
     hits estimate upload_ns kernel_ns download_ns spins spin_ns"""
 
 
-def _text_cell(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    if text.startswith(tuple("=+-@\t\r")):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if set(text) & set(',"\r\n') else text
+def _cell(value: AxisValue | None) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")):
+        return "'" + value
+    return "" if value is None else value_text(value)
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, int | float):
-        return repr(value).removesuffix(".0")
-    return "" if value is None else _text_cell(str(value))
+def _line(values: Iterable[AxisValue | None]) -> str:
+    """The writer quotes only the line endings that it uses itself, so it keeps its own until the last."""
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_cell, values))
+    return text.getvalue().removesuffix("\r\n") + "\n"
 
 
-def _values(row: Row, entry: Json, counters: list[str]) -> list[object]:
+def _axes(row: Row) -> dict[str, AxisValue]:
+    return dict(row.key.problem + row.key.tuning) if row.key else {}
+
+
+def _values(row: Row, entry: Json, counters: list[str], axes: list[str]) -> list[AxisValue | None]:
     key, aggregate, error = row.key, aggregate_of(entry), error_of(entry)
     return [
         entry["name"],
@@ -33,6 +43,7 @@ def _values(row: Row, entry: Json, counters: list[str]) -> list[object]:
         entry.get("label"),
         error,
         *map(counters_of(entry).get, counters),
+        *map(_axes(row).get, axes),
     ]
 
 
@@ -41,6 +52,7 @@ def csv_text(runs: list[Run]) -> str:
     entries = [(run, row, entry) for run in runs for row in run.rows.values() for entry in row.entries]
     counters = _USUAL_COUNTERS.split()
     counters += sorted({name for _, _, entry in entries for name in counters_of(entry)} - set(counters))
-    lines: list[list[object]] = [[*_FIRST_COLUMNS.split(), *counters, "run"]]
-    lines += [[*_values(row, entry, counters), run.label] for run, row, entry in entries]
-    return "".join(",".join(map(_cell, line if len(runs) > 1 else line[:-1])) + "\n" for line in lines)
+    axes = sorted({name for _, row, _ in entries for name in _axes(row)})
+    lines: list[list[AxisValue | None]] = [[*_FIRST_COLUMNS.split(), *counters, *axes, "run"]]
+    lines += [[*_values(row, entry, counters, axes), run.label] for run, row, entry in entries]
+    return "".join(_line(line if len(runs) > 1 else line[:-1]) for line in lines)

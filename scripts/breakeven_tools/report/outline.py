@@ -2,27 +2,32 @@
 
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
+from breakeven_tools.caveats import caveats
 from breakeven_tools.document import Block, Bullets, Heading, Paragraph, Picture
+from breakeven_tools.keys import axes_text
 from breakeven_tools.machine import headline
 from breakeven_tools.report import cost_plots, size_plots, tables
 from breakeven_tools.report.tables import Versions
 from breakeven_tools.runs import Run
 from breakeven_tools.series import series_of
-from breakeven_tools.verdicts import has_gpu_rows
+from breakeven_tools.sides import has_gpu_rows
 
 TITLE = "Is the GPU worth it?"
 NO_VERDICT = "No verdict: it takes a gpu_, e2e_pageable or e2e_staged row that passed."
 
 _HOW_TO_READ = (
-    "Each side is its best row at each size. One core is cpu_scalar or cpu_simd, and all cores is any CPU "
-    "row. With the data on the GPU, the time is what the caller waits, launch included. Transfers are from "
+    "Each side is its best row at each size. One core is the best CPU variant on one thread. "
+    "With the data on the GPU, the time is what the caller waits, launch included. Transfers are from "
     "and to ordinary memory (e2e_pageable or e2e_staged). A crossing lies between the two sizes named, and "
     "the breakeven command narrows it."
 )
 _LADDERS = (
-    "The tables give each row's own time, which for a GPU row is the device's alone, and its speed-up over "
-    "the best CPU row. Data that stay in a cache or in registers can exceed the memory's limit."
+    "The tables rank the variants by what the caller waits, and give the speed-up over the best CPU row. "
+    "The device time leaves out the launch and the wait, and the rates of a GPU row are worked out from it. "
+    "Data that stay in a cache or in registers can exceed the memory's limit. The FMA limit is the GPU's "
+    "measured rate of fused multiply-adds, each counted as two operations."
 )
 _ROOFLINE = (
     "Bytes are those that a workload declares. A stencil that keeps its cells on the chip moves fewer, and "
@@ -30,8 +35,13 @@ _ROOFLINE = (
 )
 
 
-def _bullets(runs: dict[str, Run], items_of: Callable[[Run], list[str]]) -> list[Block]:
-    items = [f"{label}: {item}" if label else item for label, run in runs.items() for item in items_of(run)]
+T = TypeVar("T")
+
+
+def _bullets(labelled: dict[str, T], items_of: Callable[[T], list[str]]) -> list[Block]:
+    items = [
+        f"{label}: {item}" if label else item for label, one in labelled.items() for item in items_of(one)
+    ]
     return [Bullets(items)] if items else []
 
 
@@ -47,7 +57,8 @@ def _file_stems(subjects: dict[str, Versions]) -> dict[str, str]:
     stems: dict[str, str] = {}
     for title, versions in subjects.items():
         series = next(iter(versions.values()))
-        stem = re.sub(r"[^a-z0-9_]+", "-", f"{series.workload}-{series.type}".lower())[:60]
+        subject = f"{series.workload} {series.type} {axes_text(series.problem)}".strip()
+        stem = re.sub(r"[^a-z0-9_]+", "-", subject.lower())[:60]
         if stem in stems.values() and series.iterated:
             stem += f"-{series.cases[0].steps}-steps"
         stems[title] = f"{stem}-{len(stems)}" if stem in stems.values() else stem
@@ -67,7 +78,7 @@ def summary(all_runs: list[Run]) -> list[Block]:
     for title, stem in _file_stems(subjects).items():
         versions, heading = subjects[title], Heading(title, 3)
         if any(map(has_gpu_rows, versions.values())):
-            verdicts += [heading, tables.verdict_table(versions)]
+            verdicts += [heading, tables.verdict_table(versions), *_bullets(versions, caveats)]
         plot = size_plots.scaling_plot(versions, runs)
         sizes += [heading, *_picture(f"sizes-{stem}", f"{title}: time and throughput against size", plot)]
         sizes += tables.ladder_tables(versions)

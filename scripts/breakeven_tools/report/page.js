@@ -5,7 +5,7 @@ const headings = [...table.tHead.rows[0].cells];
 const rows = [...table.tBodies[0].rows];
 
 // A row's name, such as scan/gpu_tuned/f32/n:1000, becomes the words in its cells.
-const plain = (text) => text.toLowerCase().replace(/,|\b(n|steps):|manual_time/g, "");
+const plain = (text) => text.toLowerCase().replace(/,|\b(n|steps):|manual_time/g, "").replace(/=/g, ":");
 
 function applyFilter() {
   const words = plain(filter.value).split(/[\s/]+/);

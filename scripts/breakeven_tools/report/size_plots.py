@@ -3,24 +3,24 @@
 from matplotlib.axes import Axes
 
 from breakeven_tools.crossing import Race, race
+from breakeven_tools.keys import axes_text
 from breakeven_tools.machine import headline
 from breakeven_tools.report import canvas
 from breakeven_tools.report.canvas import Canvas, draw_line, log_axis, plain, shortened
 from breakeven_tools.report.tables import Versions
 from breakeven_tools.runs import Run
-from breakeven_tools.series import (
+from breakeven_tools.series import Series, main_series
+from breakeven_tools.sides import (
     ALL_CORES,
-    ANY_CPU,
     ONE_CORE,
     RESIDENT,
     SIDES,
     TRANSFERS,
-    Series,
     Side,
-    main_series,
+    questions,
+    strongest_cpu,
 )
 from breakeven_tools.text import duration, rounded, short_count
-from breakeven_tools.verdicts import QUESTIONS
 
 _PENS = {
     ONE_CORE: (canvas.ORANGE, "v"),
@@ -41,7 +41,7 @@ def workload_pens(runs: dict[str, Run]) -> dict[str, tuple[str, str]]:
 
 
 def _races(run: Run, side: Side) -> list[tuple[Series, Race]]:
-    races = [(series, race(series, _best_cpu(series), side)) for series in main_series(run)]
+    races = [(series, race(series, strongest_cpu(series), side)) for series in main_series(run)]
     return [(series, result) for series, result in races if result.points]
 
 
@@ -84,12 +84,8 @@ def _draw_speedups(axes: Axes, races: list[tuple[Series, Race]], pens: dict[str,
 def _legend_name(series: Series) -> str:
     """The steps decide how much work a transfer buys, so a line cannot be read without them."""
     steps = dict.fromkeys(f"{case.steps:,}" for case in (series.cases[0], series.cases[-1]) if case.steps)
-    return shortened(series.workload, 24) + (f" ({' down to '.join(steps)} steps)" if steps else "")
-
-
-def _best_cpu(series: Series) -> Side:
-    """Where a run has threaded rows, a size that lacks them would flatter the GPU."""
-    return ALL_CORES if any(map(ALL_CORES.includes, series.variants())) else ANY_CPU
+    details = [shortened(axes_text(series.problem), 24), f"{' down to '.join(steps)} steps" if steps else ""]
+    return shortened(series.workload, 24) + "".join(f" ({detail})" for detail in details if detail)
 
 
 def scaling_plot(versions: Versions, runs: dict[str, Run]) -> bytes | None:
@@ -110,9 +106,9 @@ def scaling_plot(versions: Versions, runs: dict[str, Run]) -> bytes | None:
 def _draw_times(axes: Axes, series: Series) -> None:
     lines, cases = {}, series.deciding_cases()
     for side, pen in _PENS.items():
-        lines[side] = {c.n: row.call_ns / (c.steps or 1) for c in cases if (row := side.best(c))}
+        lines[side] = {c.n: ns / (c.steps or 1) for c in cases if (ns := side.ns(c))}
         draw_line(axes, lines[side], pen, side.title)
-    for cpu, gpu in QUESTIONS:
+    for cpu, gpu in questions(series):
         for crossing in race(series, cpu, gpu).crossings:
             ns = crossing.interpolate(lines[gpu].__getitem__)
             axes.plot(crossing.estimate, ns, color=canvas.BLACK, label="break-even", **_RING)
@@ -124,7 +120,12 @@ def _draw_rates(axes: Axes, series: Series, run: Run) -> None:
     moves_bytes = any(row.counters.get("gb_per_s") for case in series.cases for row in case.rows.values())
     counter = "gb_per_s" if moves_bytes else "items_per_second"
     for side, pen in _PENS.items():
-        rates = {c.n: row.counters.get(counter, 0) for c in series.deciding_cases() if (row := side.best(c))}
+        rates = {
+            # A row's counters are of its fastest thread count, which one core falls short of.
+            case.n: row.counters.get(counter, 0) * row.call_ns / ns
+            for case in series.deciding_cases()
+            if (row := side.best(case)) and (ns := side.ns(case))
+        }
         draw_line(axes, {n: rate for n, rate in rates.items() if rate > 0}, pen)
     if not axes.lines:
         axes.set_axis_off()

@@ -1,18 +1,28 @@
 """The report's tables."""
 
+import math
+
 from breakeven_tools import machine
 from breakeven_tools.document import Cell, Number, Table
-from breakeven_tools.rows import Row, is_bound
+from breakeven_tools.keys import Kind, axes_text
+from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
-from breakeven_tools.series import ANY_CPU, Case, Series
-from breakeven_tools.text import duration, factor, rounded, short_count
-from breakeven_tools.verdicts import answers
+from breakeven_tools.series import Case, Series
+from breakeven_tools.sides import ANY_CPU
+from breakeven_tools.text import duration, factor, in_units, rounded, short_count
+from breakeven_tools.verdicts import verdicts
 
 # One series as each run has it, by the run's label. A single run's label is empty.
 Versions = dict[str, Series]
 
 MOST_STEP_SIZES = 4
 MOST_LADDER_SIZES = 3
+FLOATING_POINT = ("f16", "bf16", "f32", "f64", "c64", "c128")
+_ALL_COLUMNS = (
+    *("run", "workload", "variant", "type", "n", "steps", "axes"),
+    *("time", "call", "GB/s", "of limit", "arithmetic", "noise", "note"),
+)
+_OPTIONAL_COLUMNS = ("run", "axes", "arithmetic")
 
 
 def _time(ns: float) -> Cell:
@@ -39,8 +49,20 @@ def _variants(versions: Versions) -> list[str]:
     return list(dict.fromkeys(variant for series in versions.values() for variant in series.variants()))
 
 
+def bounds(versions: Versions) -> set[str]:
+    """The variants that are wrong on purpose."""
+    cases = [case for series in versions.values() for case in series.cases]
+    return {variant for case in cases for variant, row in case.rows.items() if row.kind == Kind.BOUND}
+
+
+def _operation_rate(row: Row) -> Cell:
+    rate = row.counters.get("operations_per_second")
+    unit = "FLOP/s" if row.key and row.key.type in FLOATING_POINT else "op/s"
+    return Number(in_units(rate, unit), rate) if rate and rate > 0 else ""
+
+
 def verdict_table(versions: Versions) -> Table:
-    each = [answers(series) for series in versions.values()]
+    each = [verdicts(series) for series in versions.values()]
     questions = dict.fromkeys(question for answered in each for question in answered)
     return Table(
         ["", *(_titled(label, "is the GPU worth it?") for label in versions)],
@@ -51,17 +73,37 @@ def verdict_table(versions: Versions) -> Table:
     )
 
 
-def _rung(case: Case, variant: str) -> list[Cell]:
-    row, rival = case.rows.get(variant), ANY_CPU.best(case)
-    if not row:
-        return ["", "", "", ""]
-    speedup: Cell = Number(factor(rival.ns / row.ns), rival.ns / row.ns) if rival else ""
-    return [
-        _time(row.ns),
-        "shared GPU: not scaling" if row.shares_device else speedup,
-        _rate(row.counters.get("gb_per_s")),
-        "in cache" if row.counters.get("in_cache") else _share(row.counters.get("of_limit")),
-    ]
+def _rung(case: Case, row: Row) -> dict[str, Cell]:
+    rival = ANY_CPU.ns(case)
+    # The time of several calls cannot be held against that of one.
+    comparable = rival and row.counters.get("calls", 1) == 1
+    speedup: Cell = Number(factor(rival / row.call_ns), rival / row.call_ns) if rival and comparable else ""
+    return {
+        "best setting": axes_text(row.key.tuning) if row.key else "",
+        "caller waits": _time(row.call_ns),
+        "speed-up": "shared GPU: not scaling" if row.shares_device else speedup,
+        "device time": _time(row.ns) if row.kind == Kind.GPU else "",
+        "on one core": _time(row.one_core_ns) if row.one_core_ns else "",
+        "GB/s": _rate(row.counters.get("gb_per_s")),
+        "of limit": "in cache" if row.counters.get("in_cache") else _share(row.counters.get("of_limit")),
+        "arithmetic": _operation_rate(row),
+        "of FMA limit": _share(row.counters.get("of_fma_limit")),
+    }
+
+
+def _ladder(n: int, cases: dict[str, Case]) -> Table:
+    """The fastest first, by what the caller waits. A column with nothing in it is left out."""
+    waits: dict[str, float] = {}
+    columns: dict[str, dict[str, Cell]] = {}
+    for label, case in cases.items():
+        for variant, row in case.rows.items():
+            if row.kind != Kind.BOUND:
+                waits[variant] = min(waits.get(variant, math.inf), row.call_ns)
+                for title, cell in _rung(case, row).items():
+                    columns.setdefault(_titled(label, title), {})[variant] = cell
+    columns = {title: cells for title, cells in columns.items() if any(cells.values())}
+    ranked = sorted(waits, key=waits.__getitem__)
+    return Table([f"n={n:,}", *columns], [[v, *(c.get(v, "") for c in columns.values())] for v in ranked])
 
 
 def ladder_tables(versions: Versions) -> list[Table]:
@@ -71,17 +113,10 @@ def ladder_tables(versions: Versions) -> list[Table]:
         for series in versions.values()
         for variant in series.variants()
     }
-    tables = []
-    for n in sorted(last_sizes)[-MOST_LADDER_SIZES:]:
-        cases = {label: case for label, series in versions.items() for case in series.cases if case.n == n}
-        titles = ["time", "speed-up", "GB/s", "of limit"]
-        rows: list[list[Cell]] = [
-            [variant, *(cell for case in cases.values() for cell in _rung(case, variant))]
-            for variant in _variants(versions)
-            if not is_bound(variant) and any(variant in case.rows for case in cases.values())
-        ]
-        tables.append(Table([f"n={n:,}", *(_titled(label, t) for label in cases for t in titles)], rows))
-    return tables
+    return [
+        _ladder(n, {label: c for label, series in versions.items() for c in series.cases if c.n == n})
+        for n in sorted(last_sizes)[-MOST_LADDER_SIZES:]
+    ]
 
 
 def step_cases(series: Series) -> list[Case]:
@@ -97,20 +132,20 @@ def step_costs(case: Case) -> dict[str, float]:
     return {
         variant: row.ns / (case.steps or 1)
         for variant, row in case.rows.items()
-        if variant.startswith(("cpu_", "gpu_", "bound_"))
+        if row.kind in (Kind.CPU, Kind.GPU, Kind.BOUND)
     }
 
 
 def step_table(versions: Versions) -> Table:
     columns = [(label, case) for label, series in versions.items() for case in step_cases(series)]
     columns.sort(key=lambda column: column[1].n)
-    costs = [step_costs(case) for _, case in columns]
+    costs, wrong = [step_costs(case) for _, case in columns], bounds(versions)
     rows: list[list[Cell]] = [
         [
-            variant + (" (wrong on purpose)" if is_bound(variant) else ""),
+            variant + (" (wrong on purpose)" if variant in wrong else ""),
             *(_time(cost[variant]) if variant in cost else "" for cost in costs),
         ]
-        for variant in sorted(_variants(versions), key=is_bound)
+        for variant in sorted(_variants(versions), key=wrong.__contains__)
         if any(variant in cost for cost in costs)
     ]
     titles = [_titled(label, f"n={case.n:,} ({case.steps:,} steps)") for label, case in columns]
@@ -134,6 +169,8 @@ def _measured_facts(run: Run) -> dict[str, str]:
     for type_name in ("f32", "f64", "u32"):
         if rate := run.limit("gpu_arithmetic", "operations_per_second", type_name):
             facts[f"limit/gpu_arithmetic, {type_name}"] = f"{short_count(rate)} operations/s"
+        if rate := run.limit("gpu_fma", "operations_per_second", type_name):
+            facts[f"limit/gpu_fma, {type_name}"] = in_units(rate, "FLOP/s")
     if launch_ns := run.limit("gpu_launch", "call_ns"):
         facts["limit/gpu_launch, as the caller waits"] = duration(launch_ns)
     for row in run.passed():
@@ -159,32 +196,32 @@ def machine_table(runs: list[Run]) -> Table:
     )
 
 
-def _listed(row: Row) -> list[Cell]:
+def _listed(row: Row) -> dict[str, Cell]:
     key = row.key
-    name: list[Cell] = [row.name, "", "", "", ""]
+    cells: dict[str, Cell] = {"workload": row.name}
     if key:
-        name = [key.workload, key.variant, key.type, _count(key.n), _count(key.steps)]
+        cells = {"workload": key.workload, "variant": key.variant, "type": key.type}
+        cells |= {"n": _count(key.n), "steps": _count(key.steps), "axes": axes_text(key.problem + key.tuning)}
     if row.error:
-        return [*name, "", "", "", "", "", "failed: " + row.error]
-    rate, of_limit = _rate(row.counters.get("gb_per_s")), _share(row.counters.get("of_limit"))
-    return [*name, _time(row.ns), _time(row.call_ns), rate, of_limit, _share(row.noise), row.label]
+        return cells | {"note": "failed: " + row.error}
+    return cells | {
+        "time": _time(row.ns),
+        "call": _time(row.call_ns),
+        "GB/s": _rate(row.counters.get("gb_per_s")),
+        "of limit": _share(row.counters.get("of_limit")),
+        "arithmetic": _operation_rate(row),
+        "noise": _share(row.noise),
+        "note": row.label,
+    }
 
 
 def all_rows_table(runs: list[Run]) -> Table:
-    header = [
-        "workload",
-        "variant",
-        "type",
-        "n",
-        "steps",
-        "time",
-        "call",
-        "GB/s",
-        "of limit",
-        "noise",
-        "note",
-    ]
     names = dict.fromkeys(name for run in runs for name in run.rows)
-    rows = [[run.label, *_listed(run.rows[name])] for name in names for run in runs if name in run.rows]
-    first = 0 if len(runs) > 1 else 1
-    return Table(["run", *header][first:], [row[first:] for row in rows], interactive=True)
+    listed = [
+        _listed(run.rows[name]) | {"run": run.label if len(runs) > 1 else ""}
+        for name in names
+        for run in runs
+        if name in run.rows
+    ]
+    header = [t for t in _ALL_COLUMNS if t not in _OPTIONAL_COLUMNS or any(row.get(t) for row in listed)]
+    return Table(header, [[row.get(title, "") for title in header] for row in listed], interactive=True)

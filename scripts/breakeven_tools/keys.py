@@ -1,0 +1,92 @@
+"""What a row is: its workload, its variant and its case, as the fields of its entries say."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+Json = dict[str, Any]
+AxisValue = int | float | str
+Axes = tuple[tuple[str, AxisValue], ...]
+
+
+class Kind(StrEnum):
+    """How a row was run."""
+
+    CPU = "cpu"
+    GPU = "gpu"
+    BOUND = "bound"  # wrong on purpose
+    TRANSFER = "transfer"
+    CHUNKED = "chunked"
+    MULTI = "multi"
+    RANKS = "ranks"
+    MACHINE = "machine"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Key:
+    workload: str
+    variant: str
+    type: str
+    n: int
+    steps: int | None
+    kind: Kind = Kind.OTHER
+    problem: Axes = ()  # the problem axes other than n and steps
+    tuning: Axes = ()
+    threaded: bool | None = None  # of a CPU row, where it is known
+
+    @property
+    def of_machine(self) -> bool:
+        return self.kind == Kind.MACHINE
+
+    @property
+    def title(self) -> str:
+        """Such as "gpu_tiled (tile=32)"."""
+        return f"{self.variant} ({axes_text(self.tuning)})" if self.tuning else self.variant
+
+
+def value_text(value: AxisValue) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+def axes_text(axes: Axes) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in axes)
+
+
+def has_fields(entry: Json) -> bool:
+    """Release 1.0 wrote none, and nor do other programs."""
+    return "problem_axes" in entry
+
+
+def axis_names(entry: Json) -> list[str]:
+    return [*entry["problem_axes"], *entry.get("tuning_axes", [])] if has_fields(entry) else []
+
+
+def check_fields(entry: Json) -> None:
+    def require(name: str, holds: bool, what: str) -> None:
+        if not holds:
+            raise ValueError(f'"{name}" of {entry["name"]} is not {what}')
+
+    for name in ("workload", "variant", "type", "kind"):
+        require(name, isinstance(entry.get(name), str), "text")
+    for name in ("problem_axes", "tuning_axes", "resident"):
+        names = entry.get(name, [])
+        require(name, isinstance(names, list) and all(isinstance(n, str) for n in names), "a list of names")
+    for name in axis_names(entry):
+        require(name, isinstance(entry.get(name), AxisValue), "a number or a word")
+    for name, least, value in [("n", 1, entry.get("n")), ("steps", 0, entry.get("steps", 0))]:
+        require(name, isinstance(value, int) and least <= value < 2**64, "a count")
+
+
+def key_of(fields: Json) -> Key:
+    return Key(
+        fields["workload"],
+        fields["variant"],
+        fields["type"],
+        fields["n"],
+        fields.get("steps"),
+        next((kind for kind in Kind if kind == fields["kind"]), Kind.OTHER),
+        tuple((name, fields[name]) for name in fields["problem_axes"] if name not in ("n", "steps")),
+        tuple((name, fields[name]) for name in fields.get("tuning_axes", [])),
+        bool(fields.get("threaded", True)) if fields["kind"] == Kind.CPU else None,
+    )
