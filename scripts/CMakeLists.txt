@@ -13,7 +13,10 @@ PATH="$PATH:$bin" exec "$bin/@tools_from_bin@/breakeven" "$@"
 
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/launcher/breakeven TYPE BIN)
 install(PROGRAMS breakeven python DESTINATION ${tools_dir})
-install(DIRECTORY breakeven_tools DESTINATION ${tools_dir} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY breakeven_tools DESTINATION ${tools_dir} PATTERN __pycache__ EXCLUDE PATTERN published EXCLUDE)
+# In a checkout these are links into results/.
+install(DIRECTORY ../results/h100 ../results/h200 DESTINATION ${tools_dir}/breakeven_tools/estimate/published
+        FILES_MATCHING PATTERN suite.json PATTERN search-*.json PATTERN checks EXCLUDE)
 
 # In a checkout, `breakeven mine.cu` builds against this private installation. Naming the component that
 # everything is in keeps the install_manifest.txt of a real installation from being overwritten.

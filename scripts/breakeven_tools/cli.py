@@ -7,11 +7,12 @@ import sys
 
 from breakeven_tools.compare import command as compare
 from breakeven_tools.errors import UNUSABLE, UsageError, say
+from breakeven_tools.explain import command as explain
 from breakeven_tools.flags import split_off_compiler_flags
 from breakeven_tools.report import command as report
 from breakeven_tools.search import command as search
 
-COMMANDS = {"search": search, "compare": compare, "report": report}
+COMMANDS = {"search": search, "compare": compare, "report": report, "explain": explain}
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -29,7 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    if arguments[:1] != ["search"]:
+    if arguments[:1] not in (["search"], ["explain"]):
         return make_parser().parse_args(arguments)
     ours, compiler_flags = split_off_compiler_flags(arguments)
     options = make_parser().parse_args(ours)

@@ -104,6 +104,11 @@ class Row:
         return not has_fields(self.entries[0])
 
     @property
+    def over_steps(self) -> bool:
+        """A search over steps marks its rows, so that each step count does not become a series of sizes."""
+        return self.entries[0].get("searched_over") == "steps"
+
+    @property
     def bytes(self) -> float:
         """What one call reads and writes, as its workload declares."""
         return self.counters.get("bytes", self.counters.get("gb_per_s", 0) * self.ns)

@@ -44,6 +44,12 @@ class Run:
                 return value if value > 0 else None
         return None
 
+    def gpu_start_ns(self) -> float | None:
+        starts = [
+            row for row in self.passed() if row.key and row.key.of_machine and row.key.variant == "context"
+        ]
+        return starts[0].ns if starts else None
+
     def left_out_by_reason(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for name, reason in self.left_out.items():
@@ -69,11 +75,19 @@ class Run:
         ]
 
 
-def load(path: Path) -> Run:
+def read_json(path: Path) -> object:
     try:
-        return _run_of(path.stem, _parse(path.read_bytes()))
+        return _parse(path.read_bytes())
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def load(path: Path) -> Run:
+    document = read_json(path)
+    try:
+        return _run_of(path.stem, document)
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 from breakeven_tools.keys import Axes, Key, axes_text
@@ -11,11 +12,42 @@ from breakeven_tools.runs import Run
 from breakeven_tools.text import counted
 
 
+class Basis(StrEnum):
+    """Where a series' GPU side comes from."""
+
+    MEASURED = "measured"
+    ESTIMATE = "estimate"
+    BEST_CASE = "best case"
+
+
 @dataclass(frozen=True)
 class Case:
     n: int
     steps: int | None
     every_row: list[Row]  # those that passed, in every tuning setting
+    over_steps: bool = False  # it is in a series over steps, at one size
+
+    @property
+    def position(self) -> int:
+        """Along its series."""
+        return (self.steps or 0) if self.over_steps else self.n
+
+    @property
+    def bytes(self) -> float:
+        """As the workload declares. A variant may declare more."""
+        return min((row.bytes for row in self.every_row if row.bytes > 0), default=0)
+
+    @property
+    def step_bytes(self) -> float:
+        """A kernel may keep its data on the chip between steps, so only one step's bytes need ever move."""
+        return self.bytes / (self.steps or 1)
+
+    @property
+    def operations(self) -> float:
+        return min((row.operations for row in self.every_row if row.operations > 0), default=0)
+
+    def declared(self, counter: str) -> float | None:
+        return min((row.counters[counter] for row in self.every_row if counter in row.counters), default=None)
 
     @cached_property
     def rows(self) -> dict[str, Row]:
@@ -38,12 +70,25 @@ class Series:
     problem: Axes
     cases: list[Case]  # by size
     failed: list[Key]
+    gpu_start_ns: float | None  # what a process pays once, before its first use of the GPU
+    basis: Basis = Basis.MEASURED
+    origin: str = ""  # a sentence on where a GPU side comes from that was not measured
+
+    @property
+    def over_steps(self) -> bool:
+        return self.cases[0].over_steps
+
+    @property
+    def marked_title(self) -> str:
+        return self.title + ("" if self.basis == Basis.MEASURED else f" ({self.basis})")
 
     @property
     def title(self) -> str:
         parts = [f"{self.workload} {self.type}", axes_text(self.problem)]
         first, last = self.cases[0].steps, self.cases[-1].steps
-        if first is not None and last is not None:
+        if self.over_steps:
+            parts.append(f"n={self.cases[0].n:,}")
+        elif first is not None and last is not None:
             falling = f"{first:,} steps, falling to {last:,} as n grows"
             parts.append(counted(first, "step") if first == last else falling)
         return ", ".join(filter(None, parts))
@@ -55,11 +100,10 @@ class Series:
     @property
     def growth(self) -> float:
         """The power of n with which a step's declared work grows: 3 for a product of matrices."""
-        if len(self.cases) < 2:
+        if len(self.cases) < 2 or self.over_steps:
             return 1
         small, large = self.cases[-2:]
-        before, after = small.every_row[0], large.every_row[0]
-        pairs = [(before.bytes, after.bytes), (before.operations, after.operations)]
+        pairs = [(small.bytes, large.bytes), (small.operations, large.operations)]
         steps = (large.steps or 1) / (small.steps or 1)
         powers = [math.log(more / less / steps, large.n / small.n) for less, more in pairs if less > 0 < more]
         return max([1, *powers])
@@ -81,16 +125,30 @@ class Series:
 def series_of(run: Run) -> list[Series]:
     grouped: dict[tuple[str, str, Axes], dict[tuple[int, int | None], list[Row]]] = defaultdict(dict)
     for row in run.passed():
-        if (key := row.key) and not key.of_machine:
+        if (key := row.key) and not key.of_machine and not row.over_steps:
             grouped[key.workload, key.type, key.problem].setdefault((key.n, key.steps), []).append(row)
     failed: dict[tuple[str, str, Axes], list[Key]] = defaultdict(list)
     for row in run.failed():
         if key := row.key:
             failed[key.workload, key.type, key.problem].append(key)
+    start_ns = run.gpu_start_ns()
     return [
-        Series(*subject, cases, failed[subject])
+        Series(*subject, cases, failed[subject], start_ns)
         for subject, rows in grouped.items()
         for cases in _split_by_steps([Case(n, steps, found) for (n, steps), found in rows.items()])
+    ]
+
+
+def step_series_of(run: Run) -> list[Series]:
+    """One for each problem and size at which a search varied the steps."""
+    grouped: dict[tuple[str, str, Axes, int], dict[int, list[Row]]] = defaultdict(dict)
+    for row in run.passed():
+        if (key := row.key) and key.steps:
+            grouped[key.workload, key.type, key.problem, key.n].setdefault(key.steps, []).append(row)
+    return [
+        Series(workload, type_name, problem, [Case(n, s, rows[s], True) for s in sorted(rows)], [], None)
+        for (workload, type_name, problem, n), rows in grouped.items()
+        if any(row.over_steps for found in rows.values() for row in found)
     ]
 
 

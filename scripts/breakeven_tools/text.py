@@ -16,6 +16,17 @@ def rounded(value: float) -> str:
     return f"{value:,.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
 
 
+def significant(value: float, digits: int) -> int:
+    """A count, to so many significant digits."""
+    return round(float(f"{value:.{digits}g}"))
+
+
+def listed(items: list[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = items or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def _in_units(value: float, units: list[str]) -> tuple[float, str]:
     for unit in units[:-1]:
         if value < 999.5:

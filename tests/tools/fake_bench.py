@@ -34,8 +34,18 @@ DEFAULTS = {
     "squares": False,  # a size is rounded down to a square
     "problem_axes": {},  # {axis: {value: factor}}; the factor multiplies the time of an item
     "tuning_axes": {},  # the same, by variant
+    "operations": 0,  # an item
+    "machine": False,  # it has the limit/ and setup/ rows
     "context": {},
     "more": {},  # further fields, by variant
+}
+MACHINE_ROWS = {
+    "limit/gpu_launch": {"real_time": 4000, "call_ns": 8000, "items_per_second": 1e9 / 4000},
+    "limit/gpu_copy": {"gb_per_s": 1000},
+    "limit/upload": {"gb_per_s": 20},
+    "limit/download": {"gb_per_s": 20},
+    "limit/gpu_fma": {"operations_per_second": 1e13},
+    "setup/context": {"real_time": 3e8},
 }
 KINDS = {"cpu": "cpu", "gpu": "gpu", "e2e": "transfer", "bound": "bound", "multi": "multi"}
 LAUNCH_NS = 4000  # the part of a gpu_ row's call_ns that its own time leaves out
@@ -75,6 +85,8 @@ def measure(model, row, factor):
     described = {} if model["release_1"] else {key: row[key] for key in row if key != "name"}
     if variant in model["failing"]:
         return failure(name) | described
+    if row["kind"] == "machine":
+        return entry(name, 1) | described | MACHINE_ROWS[f"{row['workload']}/{variant}"]
     items = row["n"] ** model["power"] * row.get("steps", 1)
     scatter = random.Random(f"{model['seed']} {name}").lognormvariate(0, model["noise"] / 4)
 
@@ -86,6 +98,7 @@ def measure(model, row, factor):
     counters = {"call_ns": ns, "noise": model["noise"], "gb_per_s": 8 * items / own_ns, "verified": 1}
     if described:
         described |= {"bytes": 8 * items, "upload_bytes": 4 * row["n"], "download_bytes": 4 * row["n"]}
+        described |= {"operations": model["operations"] * items} if model["operations"] else {}
     if described and row["kind"] == "cpu":
         alone = time_on(*model["one_core"].get(variant, model["curves"][variant]))
         counters["call_ns"] = own_ns = min(ns, alone)
@@ -114,6 +127,9 @@ def cases(model, flags):
 
 
 def rows(model, flags):
+    for workload, variant in (name.split("/") for name in MACHINE_ROWS if model["machine"] and model["gpu"]):
+        if re.search(flags.get("benchmark_filter", ""), (row := fields(variant, 1, workload))["name"]):
+            yield row, 1
     for n, steps, type_name, (problem, factor) in cases(model, flags):
         for variant in model["curves"]:
             offered = "sizes" in flags or variant not in model["beginners"] or n <= 2**24

@@ -33,6 +33,11 @@ def answers_in(output):
     return dict(re.findall(r"^  (.*?, against .*?): +(.*)", output, re.MULTILINE))
 
 
+def pick(answers, data, cpu):
+    (found,) = [one for one in answers if (one["data"], one["cpu"]) == (data, cpu)]
+    return found
+
+
 def sizes_in(answer):
     """The sizes that an answer names, before its best speed-up."""
     return [int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", answer.partition("; at best")[0])]
@@ -59,7 +64,12 @@ class Fake:
         assert status == 0
         return answers_in(output)
 
+    def data(self, *flags, **model):
+        status, output, _ = self.search("--format=json", *flags, **model)
+        assert status == 0
+        return json.loads(output)
+
     def starts(self):
         """The flags of those that measured."""
         starts = map(json.loads, Path(f"{self.model}.log").read_text().splitlines())
-        return [flags for flags in starts if "benchmark_out" in flags]
+        return [flags for flags in starts if "benchmark_out" in flags and "sizes" in flags]

@@ -69,6 +69,8 @@ def test_a_stored_run_of_format_version_1(tmp_path):
         *pictures
     }
     assert re.findall(r"^## (.*)", summary, re.MULTILINE)[0] == "Verdicts"
+    assert summary.index("| workload | data on the GPU, one core |") < summary.index("## Verdicts")
+    assert "calls-add-f32.png" in pictures
     assert summary.count("| bound_no_sync") == summary.count("| bound_no_sync (wrong on purpose)") == 1
     assert re.findall(r'(?:src|href)="(.{5})', page) == ["data:"] * len(pictures)
 

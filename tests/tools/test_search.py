@@ -27,7 +27,7 @@ def test_each_crossing_is_bracketed_in_a_few_starts(fake, release_1):
     assert answers[MOVED_ALL].startswith("never, up to n=268,435,456")
     above, below = sizes_in(answers[MOVED_ONE])
     assert below <= crossing_of("cpu_simd", "e2e_pageable") <= above <= 1.35 * below
-    assert len(fake.starts()) <= 5
+    assert len(fake.starts()) <= 6
 
 
 def test_variants_that_cannot_win_are_dropped(fake):
@@ -88,7 +88,7 @@ def test_a_users_own_names(fake):
 def test_each_type_and_step_count_has_its_own_search(fake):
     given = ["--steps=1,50", "--types=f32,u32", "--max_size=10^5", "--threads=3"]
     _, output, _ = fake.search(*given, iterated=True, types=["f32", "u32"])
-    parts = {part.partition(":")[0]: answers_in(part) for part in output.split("\n\n")[1:]}
+    parts = {part.partition(":")[0]: answers_in(part) for part in output.split("\n\n") if "worth it?" in part}
     assert set(parts) == {f"saxpy {t}, {steps}" for t in ("f32", "u32") for steps in ("1 step", "50 steps")}
     truth = crossing_of("cpu_simd", "gpu_tuned") / 50
     assert_brackets(*sizes_in(parts["saxpy u32, 50 steps"][RESIDENT_ONE]), truth)

@@ -53,7 +53,8 @@ def build(source: Path, flags: list[str]) -> Path:
     with _locked(folder):
         if not program.exists():
             say(f"building {program}")
-            definitions = [f"-D{key}={value}" for key, value in settings.items()]
+            # CMake takes one pair of quotes off a value, and a value may have its own.
+            definitions = [f"-D{key}='{value}'" for key, value in settings.items()]
             _run(["cmake", "-S", Path(__file__).parent, "-B", folder, *definitions], "CMake failed")
         _run(["cmake", "--build", folder], f"{source} did not build")
     return program

@@ -1,22 +1,26 @@
 """Write results.csv, a Markdown summary with its plots, and one self-contained web page."""
 
 import argparse
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from breakeven_tools import machine, verdicts
-from breakeven_tools.document import Heading, Picture, as_markdown
+from breakeven_tools import machine
+from breakeven_tools.answers import summary, verdicts
+from breakeven_tools.document import Heading, Picture, as_markdown, as_plain_text
 from breakeven_tools.errors import OK, UsageError, say
+from breakeven_tools.estimate.complete import estimated
+from breakeven_tools.estimate.profile import find_profile
 from breakeven_tools.merge import merged
 from breakeven_tools.report.csv_file import csv_text
 from breakeven_tools.report.page import as_page
 from breakeven_tools.report.tables import all_rows_table
 from breakeven_tools.runs import Run, load
 from breakeven_tools.saving import save_all
-from breakeven_tools.series import series_of
+from breakeven_tools.series import Series, series_of, step_series_of
 from breakeven_tools.sides import has_gpu_rows
 from breakeven_tools.text import one_line
 
@@ -28,6 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write into")
     parser.add_argument(
         "--merge", action="store_true", help="make one run of files with the same machine, build and settings"
+    )
+    parser.add_argument("--gpu", metavar="h100|h200|FILE", help="estimate the GPU's side of the answers")
+    parser.add_argument("--default_gpu", metavar="GPU", help="the same, but only for a run that had no GPU")
+    parser.add_argument(
+        "--format",
+        choices=["text", "summary", "json"],
+        default="text",
+        help="of what is printed; summary is brief",
     )
 
 
@@ -81,16 +93,38 @@ def _replace_report(folder: Path, files: dict[str, bytes]) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
+def _answering_series(run: Run, options: argparse.Namespace) -> list[Series]:
+    every_series = series_of(run) + step_series_of(run)
+    gpu = options.gpu or (options.default_gpu if run.setting("gpu") == "" else None)
+    if not gpu:
+        return every_series
+    profile = find_profile(gpu)
+    return [estimated(series, profile) for series in every_series]
+
+
+def _printed(run: Run, every_series: list[Series], brief: bool) -> str:
+    parts = [one_line(f"{run.label}: {machine.headline(run)}")]
+    if not brief:
+        parts += [
+            verdicts.as_text(series)
+            for series in every_series
+            if has_gpu_rows(series) and not series.over_steps
+        ]
+    return "\n\n".join([*parts, as_plain_text(summary.summary(every_series, run.warnings()))])
+
+
 def run(options: argparse.Namespace) -> int:
     runs = _load_all(options.runs)
     if options.merge:
         runs = _merge_alike(runs)
 
+    answering = {one.label: _answering_series(one, options) for one in runs}
+
     # matplotlib takes a second to load, which the other commands need not wait for.
     from breakeven_tools.report import canvas, outline
 
     with canvas.house_style():
-        blocks = outline.summary(runs)
+        blocks = outline.outline(runs, answering)
     texts = {
         "README.md": _SIGNATURE + as_markdown(blocks),
         "results.csv": csv_text(runs),
@@ -100,10 +134,11 @@ def run(options: argparse.Namespace) -> int:
     files |= {block.file_name: block.png for block in blocks if isinstance(block, Picture)}
     _replace_report(options.out, files)
 
-    for one in runs:
-        print(one_line(f"{one.label}: {machine.headline(one)}"), end="\n\n")
-        texts_of_series = [verdicts.as_text(s) for s in series_of(one) if has_gpu_rows(s)]
-        print(*(texts_of_series or [outline.NO_VERDICT]), *map(one_line, one.warnings()), sep="\n")
-        print()
-    print("The report:", (options.out / "index.html").absolute())
+    if options.format == "json":
+        each = [summary.as_json(answering[one.label], one.warnings()) | {"run": one.label} for one in runs]
+        print(*map(json.dumps, each), sep="\n")
+    else:
+        for one in runs:
+            print(_printed(one, answering[one.label], brief=options.format == "summary"))
+        print("The report:", (options.out / "index.html").absolute())
     return OK

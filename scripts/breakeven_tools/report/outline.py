@@ -4,24 +4,29 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from breakeven_tools.caveats import caveats
+from breakeven_tools.answers.caveats import caveats
+from breakeven_tools.answers.summary import summary
 from breakeven_tools.document import Block, Bullets, Heading, Paragraph, Picture
 from breakeven_tools.keys import axes_text
 from breakeven_tools.machine import headline
 from breakeven_tools.report import cost_plots, size_plots, tables
+from breakeven_tools.report.call_plot import call_map
 from breakeven_tools.report.tables import Versions
 from breakeven_tools.runs import Run
-from breakeven_tools.series import series_of
+from breakeven_tools.series import Series, series_of
 from breakeven_tools.sides import has_gpu_rows
 
 TITLE = "Is the GPU worth it?"
-NO_VERDICT = "No verdict: it takes a gpu_, e2e_pageable or e2e_staged row that passed."
 
 _HOW_TO_READ = (
     "Each side is its best row at each size. One core is the best CPU variant on one thread. "
     "With the data on the GPU, the time is what the caller waits, launch included. Transfers are from "
     "and to ordinary memory (e2e_pageable or e2e_staged). A crossing lies between the two sizes named, and "
     "the breakeven command narrows it."
+)
+_CALLS = (
+    "Here the data is uploaded once, the GPU's best variant is called many times without waiting, and the "
+    "result is downloaded once. All cores make as many calls. The GPU's start is paid once in each process."
 )
 _LADDERS = (
     "The tables rank the variants by what the caller waits, and give the speed-up over the best CPU row. "
@@ -65,20 +70,38 @@ def _file_stems(subjects: dict[str, Versions]) -> dict[str, str]:
     return stems
 
 
-def summary(all_runs: list[Run]) -> list[Block]:
-    runs = {run.label if len(all_runs) > 1 else "": run for run in all_runs}
+def _by_title(labelled: dict[str, list[Series]]) -> dict[str, Versions]:
     subjects: dict[str, Versions] = {}
+    for label, every_series in labelled.items():
+        for series in every_series:
+            if not series.over_steps:
+                subjects.setdefault(series.title, {})[label] = series
+    return subjects
+
+
+def outline(all_runs: list[Run], answering: dict[str, list[Series]]) -> list[Block]:
+    """`answering` has each run's series by its label, with any estimated GPU side. Only answers use those."""
+    runs = {run.label if len(all_runs) > 1 else "": run for run in all_runs}
+    subjects = _by_title({label: series_of(run) for label, run in runs.items()})
+    answered = _by_title({label: answering[run.label] for label, run in runs.items()})
+
+    opening: list[Block] = []
     for label, run in runs.items():
-        for series in series_of(run):
-            subjects.setdefault(series.title, {})[label] = series
+        opening += [Heading(label, 3)] if label else []
+        opening += [Paragraph(headline(run) + "."), *summary(answering[run.label], run.warnings())]
 
     verdicts: list[Block] = []
+    calls: list[Block] = []
     sizes: list[Block] = []
     steps: list[Block] = []
     for title, stem in _file_stems(subjects).items():
-        versions, heading = subjects[title], Heading(title, 3)
+        versions, heading = answered[title], Heading(title, 3)
         if any(map(has_gpu_rows, versions.values())):
             verdicts += [heading, tables.verdict_table(versions), *_bullets(versions, caveats)]
+        if plot := call_map(versions):
+            calls += [heading, *_picture(f"calls-{stem}", f"{title}: size against calls", plot)]
+            calls += tables.calls_tables(versions)
+        versions = subjects[title]
         plot = size_plots.scaling_plot(versions, runs)
         sizes += [heading, *_picture(f"sizes-{stem}", f"{title}: time and throughput against size", plot)]
         sizes += tables.ladder_tables(versions)
@@ -91,9 +114,10 @@ def summary(all_runs: list[Run]) -> list[Block]:
     roofline = _picture("roofline", "Operations a second and a byte", cost_plots.roofline_plot(runs))
     return [
         Heading(TITLE, 1),
-        *_bullets(runs, lambda run: [headline(run)]),
-        *_section("Warnings", _bullets(runs, Run.warnings)),
-        *_section("Verdicts", [*verdicts, Paragraph(_HOW_TO_READ if verdicts else NO_VERDICT), *speedup]),
+        *opening,
+        *speedup,
+        *_section("Verdicts", verdicts, _HOW_TO_READ),
+        *_section("Many calls on resident data", calls, _CALLS),
         *_section("Each workload against size", sizes, _LADDERS),
         *_section("The cost of a step", steps),
         *_section("Transfers", transfers),

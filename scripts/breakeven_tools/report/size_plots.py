@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from breakeven_tools.crossing import Race, race
+from breakeven_tools.answers.crossing import Race, race
 from breakeven_tools.keys import axes_text
 from breakeven_tools.machine import headline
 from breakeven_tools.report import canvas

@@ -3,14 +3,15 @@
 import math
 
 from breakeven_tools import machine
-from breakeven_tools.document import Cell, Number, Table
+from breakeven_tools.answers.summary import calls_table
+from breakeven_tools.answers.verdicts import verdicts
+from breakeven_tools.document import Block, Cell, Number, Paragraph, Table
 from breakeven_tools.keys import Kind, axes_text
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
-from breakeven_tools.series import Case, Series
+from breakeven_tools.series import Basis, Case, Series
 from breakeven_tools.sides import ANY_CPU
 from breakeven_tools.text import duration, factor, in_units, rounded, short_count
-from breakeven_tools.verdicts import verdicts
 
 # One series as each run has it, by the run's label. A single run's label is empty.
 Versions = dict[str, Series]
@@ -61,16 +62,29 @@ def _operation_rate(row: Row) -> Cell:
     return Number(in_units(rate, unit), rate) if rate and rate > 0 else ""
 
 
+def _question(series: Series) -> str:
+    return "is the GPU worth it?" + ("" if series.basis == Basis.MEASURED else f" ({series.basis})")
+
+
 def verdict_table(versions: Versions) -> Table:
     each = [verdicts(series) for series in versions.values()]
     questions = dict.fromkeys(question for answered in each for question in answered)
     return Table(
-        ["", *(_titled(label, "is the GPU worth it?") for label in versions)],
+        ["", *(_titled(label, _question(series)) for label, series in versions.items())],
         [
             [question, *(answered.get(question, "not measured") for answered in each)]
             for question in questions
         ],
     )
+
+
+def calls_tables(versions: Versions) -> list[Block]:
+    return [
+        block
+        for label, series in versions.items()
+        if (table := calls_table(series))
+        for block in [*([Paragraph(label)] if label else []), *table]
+    ]
 
 
 def _rung(case: Case, row: Row) -> dict[str, Cell]:

@@ -1,23 +1,28 @@
 """Find the size from which the GPU is worth it, by running the program at sizes that close in on it."""
 
 import argparse
+import json
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from breakeven_tools import flags, machine, verdicts
+from breakeven_tools import flags, machine
+from breakeven_tools.answers import summary, verdicts
 from breakeven_tools.builder import is_source
+from breakeven_tools.document import Paragraph, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError
 from breakeven_tools.keys import Key
 from breakeven_tools.merge import json_text, merged
-from breakeven_tools.program import Program, Refusal, find_program
+from breakeven_tools.program import Program, find_program
 from breakeven_tools.runs import Run
 from breakeven_tools.saving import save_all
+from breakeven_tools.search.gpu_side import GpuSide, choose_gpu_side
 from breakeven_tools.search.rounds import Search, Subject
-from breakeven_tools.series import series_of
-from breakeven_tools.sides import RESIDENT
+from breakeven_tools.series import Series, series_of, step_series_of
 from breakeven_tools.text import one_line
 
+SIZES_SHARE = 0.75  # of the time limit, where a search over steps is to follow
 _PASSED_ON = ("benchmark_min_time", "max_row_seconds", "axis", "threads", "devices", "cache", "seed")
 
 
@@ -48,6 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="for each search (default 110)",
     )
+    add("--steps_at", type=flags.counts, metavar="SIZES", help="search over steps at these sizes too")
+    add("--gpu", metavar="h100|h200|FILE", help="estimate the GPU's side from a saved run or a data sheet")
+    add("--format", choices=["text", "json"], default="text", help="of the answers")
     add("--out", type=Path, metavar="FILE", help="save every row measured, as JSON for `report`")
     add = parser.add_argument_group("passed on to the program").add_argument
     add("--benchmark_min_time", default="0.05s", metavar="TIME", help="default 0.05s")
@@ -69,14 +77,6 @@ def _program(options: argparse.Namespace) -> Program:
     return Program(path, flags.passed_on(options, *_PASSED_ON))
 
 
-def _require_gpu(program: Program) -> None:
-    """Call it once the program has taken the other flags. A refusal can then only be for want of a GPU."""
-    try:
-        program.list_rows(["--require_gpu"])
-    except Refusal as refusal:
-        raise UsageError(f"the search needs a GPU ({refusal})") from refusal
-
-
 def _subjects(program: Program, options: argparse.Namespace) -> dict[Subject, list[Key]]:
     """With the rows of each at the default sizes."""
     listed = [
@@ -87,11 +87,9 @@ def _subjects(program: Program, options: argparse.Namespace) -> dict[Subject, li
         known = ", ".join(dict.fromkeys(key.workload for key in listed)) or "none"
         in_types = f" in {options.types}" if options.types else ""
         raise UsageError(f"there is no workload '{options.workload}'{in_types}; the program has {known}")
-    if options.steps is not None and all(key.steps is None for key in chosen):
-        raise UsageError(f"--steps: {options.workload} has no steps")
-    _require_gpu(program)
-    if not any(map(RESIDENT.includes, chosen)):
-        raise UsageError(f"{options.workload} has no gpu_ variant")
+    if all(key.steps is None for key in chosen):
+        for flag in flags.passed_on(options, "steps", "steps_at"):
+            raise UsageError(f"{flag}: {options.workload} has no steps")
     subjects: dict[Subject, list[Key]] = {}
     for key in chosen:
         steps = None if options.steps is None else key.steps
@@ -116,26 +114,61 @@ def _save(found: Run, program: Program, options: argparse.Namespace) -> None:
     save_all({options.out: json_text(replace(found, context=found.context | origin)).encode()})
 
 
+def _sizes_for_steps(listed: list[Key], options: argparse.Namespace) -> list[int]:
+    """By default the middle one of the workload's sizes, unless the user has chosen the steps."""
+    sizes = sorted({key.n for key in listed if key.steps})
+    if not sizes or options.steps_at or options.steps is not None:
+        return list(options.steps_at or []) if sizes else []
+    return [min(sizes[len(sizes) // 2], options.max_size or sizes[-1])]
+
+
+def _search(
+    program: Program, subject: Subject, listed: list[Key], gpu: GpuSide, options: argparse.Namespace
+) -> list[Run]:
+    deadline = time.monotonic() + options.time_limit
+    listed = [key for key in listed if gpu.measures(key)]
+    if not listed:
+        return []
+    fixed_sizes = _sizes_for_steps(listed, options)
+    seconds = options.time_limit * (SIZES_SHARE if fixed_sizes else 1)
+    runs = Search(program, subject, listed, gpu.complete).run(options.max_size, seconds)
+    for done, n in enumerate(fixed_sizes):
+        seconds = (deadline - time.monotonic()) / (len(fixed_sizes) - done)
+        runs += Search(program, replace(subject, n=n), listed, gpu.complete).run(None, seconds)
+    return runs
+
+
+def _details(series: Series) -> str:
+    calls = summary.calls_table(series)
+    heading = Paragraph("With many calls between one upload and one download, against all cores:")
+    return f"\n{verdicts.as_text(series)}\n" + ("\n" + as_plain_text([heading, *calls]) if calls else "")
+
+
 def run(options: argparse.Namespace) -> int:
     if options.out:
         _check_destination(options.out)
     program = _program(options)
+    subjects = _subjects(program, options)
+    gpu = choose_gpu_side(program, [key for listed in subjects.values() for key in listed], options.gpu)
     results: list[Run] = []
-    for subject, listed in _subjects(program, options).items():
-        search = Search(program, subject, listed, options.time_limit)
-        search.run(options.max_size)
-        if not search.runs:
+    every_series: list[Series] = []
+    for subject, listed in subjects.items():
+        if not (runs := _search(program, subject, listed, gpu, options)):
             continue
-        results.append(merged(search.runs))
+        results.append(result := merged(runs + gpu.machine_runs))
         if options.out:
             _save(merged(results), program, options)
-        if len(results) == 1:
-            print(one_line(machine.headline(results[0])))
-        for series in series_of(results[-1]):
-            print("\n" + verdicts.as_text(series), flush=True)
+        over_sizes = list(map(gpu.complete, series_of(result)))
+        every_series += [*over_sizes, *map(gpu.complete, step_series_of(result))]
+        if options.format == "text":
+            headline = one_line(machine.headline(result)) + "\n" if len(results) == 1 else ""
+            print(headline + "".join(map(_details, over_sizes)), end="", flush=True)
     if not results:
         raise UsageError("no row could run")
     found = merged(results)
-    for note in found.omissions() + found.warnings():
-        print(one_line(note))
+    notes = found.omissions() + found.warnings()
+    if options.format == "json":
+        print(json.dumps(summary.as_json(every_series, notes), indent=1))
+    else:
+        print("\n" + as_plain_text(summary.summary(every_series, notes)), end="")
     return FAILED if found.failed() else OK

@@ -37,7 +37,7 @@ def candidates(listed: list[Key]) -> set[Contender]:
 
 def outsiders(screened: list[Case], n: int) -> set[Contender]:
     """Those that were far behind at the screened sizes next to n. Transfer rows are always kept."""
-    below, above = [c for c in screened if c.n <= n], [c for c in screened if c.n > n]
+    below, above = [c for c in screened if c.position <= n], [c for c in screened if c.position > n]
     nearest = below[-1:] + above[:1]
     kept = [row for case in nearest for row in case.every_row if row.key and TRANSFERS.includes(row.key)]
     for side in (ONE_CORE, ALL_CORES, RESIDENT):

@@ -3,9 +3,10 @@
 import math
 from itertools import pairwise
 
-from breakeven_tools.crossing import BRACKET, Crossing, race
+from breakeven_tools.answers.crossing import BRACKET, Crossing, Point, race
 from breakeven_tools.series import Case, Series
 from breakeven_tools.sides import Side, questions
+from breakeven_tools.text import significant
 
 LARGEST_SCREENED = 2**20
 STEEP_GROWTH = 1.5  # work that grows faster than this power of n is swept in smaller steps
@@ -32,19 +33,31 @@ def screening(max_size: int) -> list[int]:
 
 
 def closer(series: Series) -> dict[int, set[Side]]:
-    """Sizes inside every crossing that is not yet bracketed, each with the GPU sides that cross there."""
-    costly = {case.n for case in series.cases if _is_costly(case)}
+    """Sizes inside each crossing, or beside one that is bracketed, with the GPU sides that cross there."""
+    costly = {case.position for case in series.cases if _is_costly(case)}
     sizes: dict[int, set[Side]] = {}
     for cpu, gpu in questions(series):
-        for crossing in race(series, cpu, gpu).crossings:
+        result = race(series, cpu, gpu)
+        for crossing in result.crossings:
             most = COSTLY_SIZES_A_GAP if crossing.above.n in costly else SIZES_A_GAP
-            for n in [] if crossing.bracketed else _inside(crossing, most):
+            for n in _beside(crossing, result.points) if crossing.bracketed else _inside(crossing, most):
                 sizes.setdefault(n, set()).add(gpu)
     return sizes
 
 
 def _is_costly(case: Case) -> bool:
-    return any(row.ns > COSTLY_NS or row.bytes / (case.steps or 1) > COSTLY_BYTES for row in case.every_row)
+    return any(row.ns > COSTLY_NS for row in case.every_row) or case.step_bytes > COSTLY_BYTES
+
+
+def _beside(crossing: Crossing, points: list[Point]) -> list[int]:
+    """A close neighbour for each end of the bracket, so that neither end decides alone."""
+    wanted = [significant(crossing.below.n / CLOSE_STEP, 3), significant(crossing.above.n * CLOSE_STEP, 3)]
+    others = [point.n for point in points if not crossing.below.n <= point.n <= crossing.above.n]
+    return [
+        n
+        for n in wanted
+        if points[0].n < n < points[-1].n and not any(n / BRACKET <= other <= n * BRACKET for other in others)
+    ]
 
 
 def _inside(crossing: Crossing, most: int) -> list[int]:
@@ -60,4 +73,4 @@ def _inside(crossing: Crossing, most: int) -> list[int]:
 def _between(low: int, high: int, step: float, most: int) -> list[int]:
     count = min(math.ceil(math.log(high / low, step)) - 1, most)
     exact = (low * math.pow(high / low, (i + 1) / (count + 1)) for i in range(count))
-    return [n for n in (round(float(f"{size:.3g}")) for size in exact) if low < n < high]
+    return [n for n in (significant(size, 3) for size in exact) if low < n < high]

@@ -17,7 +17,7 @@ LEAST_INTERLUDE = 1.1  # the speed-up that a lead needs to count, if it is later
 
 @dataclass(frozen=True)
 class Point:
-    n: int
+    n: int  # the size, or the steps in a series over steps
     speedup: float  # of the GPU
     margin: float  # a lead within this share is a tie
     gpu_variant: str = ""  # the best at this size, with its tuning setting
@@ -83,7 +83,7 @@ def race(series: Series, cpu: Side, gpu: Side) -> Race:
         if on_cpu and on_gpu and cpu_ns:
             # Half of an interquartile range lies on each side of the median.
             margin = max(LEAST_MARGIN, joint_noise(on_cpu, on_gpu, UNKNOWN_NOISE) / 2)
-            points.append(Point(case.n, cpu_ns / on_gpu.call_ns, margin, on_gpu.title))
+            points.append(Point(case.position, cpu_ns / on_gpu.call_ns, margin, on_gpu.title))
     return race_of(points)
 
 

@@ -1,7 +1,6 @@
 """From what size is the GPU worth it? The four verdicts on a series, in terms of the sizes measured."""
 
-from breakeven_tools.caveats import caveats
-from breakeven_tools.crossing import Crossing, Point, Race, race
+from breakeven_tools.answers.crossing import Crossing, Point, Race, race
 from breakeven_tools.series import Series
 from breakeven_tools.sides import Side, questions
 from breakeven_tools.text import factor, one_line
@@ -12,11 +11,10 @@ def verdicts(series: Series) -> dict[str, str]:
 
 
 def as_text(series: Series) -> str:
-    lines = [f"{series.title}: is the GPU worth it?"]
+    lines = [f"{series.marked_title}: is the GPU worth it?"]
     found = verdicts(series)
     width = max(map(len, found)) + 2
     lines += [f"  {question + ':':<{width}}{verdict}" for question, verdict in found.items()]
-    lines += [f"  - {caveat}" for caveat in caveats(series)]
     return "\n".join(map(one_line, lines))
 
 

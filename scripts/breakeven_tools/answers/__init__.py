@@ -1,0 +1,1 @@
+"""What a series says: where the lead changes hands, and after how many calls the GPU pays."""

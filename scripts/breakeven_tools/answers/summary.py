@@ -1,0 +1,113 @@
+"""The table that ends a run or a search and opens a report, with its advice; and the same as data."""
+
+from collections import Counter
+
+from breakeven_tools.answers.advice import advice
+from breakeven_tools.answers.answer import Answer, answers, subject_json
+from breakeven_tools.answers.calls import call_costs
+from breakeven_tools.answers.caveats import caveats
+from breakeven_tools.document import Block, Bullets, Cell, Number, Paragraph, Table
+from breakeven_tools.keys import Json
+from breakeven_tools.series import Basis, Series
+from breakeven_tools.text import listed, significant
+
+NO_VERDICT = "No verdict: it takes a CPU row and a GPU row of one case, both of which passed."
+CALL_TABLE_SPACING = 3.9  # a search crowds its sizes around the crossings
+
+
+def summary(every_series: list[Series], warnings: list[str]) -> list[Block]:
+    found = [(series, each) for series in every_series if (each := answers(series))]
+    # One size cannot place a crossing, so it gets a line only where its workload has nothing better.
+    swept = {(series.workload, series.type, series.problem) for series, _ in found if len(series.cases) > 1}
+    found = [
+        (s, each) for s, each in found if len(s.cases) > 1 or (s.workload, s.type, s.problem) not in swept
+    ]
+    blocks: list[Block] = []
+    for over_steps, what in [(False, "size n"), (True, "number of steps")]:
+        if lines := [(series, each) for series, each in found if series.over_steps == over_steps]:
+            blocks += [
+                Paragraph(f"The {what} from which the GPU wins, with its likely range:"),
+                _table(lines),
+            ]
+    over_sizes = [series for series, _ in found if not series.over_steps]
+    counts = Counter(series.workload for series in over_sizes)
+    named = {s.workload if counts[s.workload] == 1 else s.title: s for s in over_sizes}
+    sentences = [*dict.fromkeys(series.origin for series, _ in found if series.origin), *advice(named)]
+    sentences += _caveats(named) + [text for _, each in found for text in _overruled(each)] + warnings
+    blocks = blocks or [Paragraph(NO_VERDICT)]
+    return [*blocks, Bullets(sentences)] if sentences else blocks
+
+
+def _table(lines: list[tuple[Series, list[Answer]]]) -> Table:
+    cells = [{(one.gpu.title, one.cpu.title): _cell(one) for one in each} for _, each in lines]
+    columns = sorted(
+        {column for line in cells for column in line}, key=lambda c: (c[0], c[1] != "one core", c)
+    )
+    rows: list[list[Cell]] = [
+        [series.marked_title, *(line.get(column, "not measured") for column in columns)]
+        for (series, _), line in zip(lines, cells, strict=True)
+    ]
+    return Table(["workload", *(", ".join(column) for column in columns)], rows)
+
+
+def _cell(found: Answer) -> str:
+    def size(value: float) -> str:
+        return f"{significant(value, 2):,}"
+
+    start, last = found.start, found.points[-1].n
+    if not start:
+        return f"{'level' if found.level else 'never'}, up to {last:,}"
+    if found.series.basis == Basis.BEST_CASE:
+        text = f"{size(start.size)} at best"
+    elif found.starts_below_range:
+        text = f"{start.size:,.0f} or less"
+    elif start.high == 1:
+        text = "1"
+    else:
+        text = f"{size(start.size)} ({size(start.low)} to {size(start.high)})"
+    return text + (f", until {size(found.end.size)}" if found.end else "")
+
+
+def _caveats(named: dict[str, Series]) -> list[str]:
+    concerned: dict[str, list[str]] = {}
+    for name, series in named.items():
+        for caveat in caveats(series):
+            concerned.setdefault(caveat, []).append(name)
+    return [
+        text if len(names) == len(named) else f"{listed(names)}: {text}" for text, names in concerned.items()
+    ]
+
+
+def _overruled(each: list[Answer]) -> list[str]:
+    sizes = [f"{n:,}" for n in sorted({point.n for one in each for point in one.overruled})]
+    sentence = f"The result at {listed(sizes)} contradicts its neighbours, and is left out of the table."
+    return [f"{each[0].series.title}: {sentence}"] if sizes else []
+
+
+def calls_table(series: Series) -> list[Block]:
+    """From the first size at which any number of calls pays."""
+    rows: list[list[Cell]] = []
+    shown = 0
+    for costs in call_costs(series):
+        if costs.n >= CALL_TABLE_SPACING ** (1 / series.growth) * shown and (rows or costs.calls_to_repay()):
+            starts = [0, series.gpu_start_ns] if series.gpu_start_ns else [0]
+            counts = [shown := costs.n, *map(costs.calls_to_repay, starts)]
+            rows.append(["never" if count is None else Number(f"{count:,}", count) for count in counts])
+    header = ["n", "calls that repay the transfers", "calls that also repay the GPU's start"]
+    return [Table(header[: len(rows[0])], rows)] if rows else []
+
+
+def as_json(every_series: list[Series], warnings: list[str]) -> Json:
+    found = [one for series in every_series for one in answers(series)]
+    return {
+        "answers": [one.as_json() for one in found if not one.series.over_steps],
+        "step_answers": [one.as_json() for one in found if one.series.over_steps],
+        "calls": [
+            subject_json(series)
+            | {"n": costs.n, "to_repay_transfers": costs.calls_to_repay()}
+            | ({"to_repay_start": costs.calls_to_repay(series.gpu_start_ns)} if series.gpu_start_ns else {})
+            for series in every_series
+            for costs in call_costs(series)
+        ],
+        "warnings": warnings + [f"{s.title}: {caveat}" for s in every_series for caveat in caveats(s)],
+    }

@@ -1,0 +1,96 @@
+"""Gives a series of this machine's CPU rows the GPU side that a profile implies."""
+
+import math
+from dataclasses import replace
+
+from breakeven_tools.errors import UsageError
+from breakeven_tools.estimate.models import BestCase, FromRows, Prediction
+from breakeven_tools.estimate.profile import REFERENCE, Profile, published, reference_limits
+from breakeven_tools.keys import Json, Kind
+from breakeven_tools.limits import Limits
+from breakeven_tools.rows import Row
+from breakeven_tools.series import Basis, Case, Series
+from breakeven_tools.sides import GPU_SIDES, RESIDENT, Side
+
+SAME_WORK = 0.1  # how far two workloads' declared bytes may differ, if they are to count as one
+
+
+def estimated(series: Series, profile: Profile) -> Series:
+    """From the profile's own rows; else from the reference GPU's, scaled to its limits; else a best case."""
+    if own := _same_problem(series, profile):
+        # Nothing is scaled, so the limits only part the launch from the kernel, and need not be this GPU's.
+        limits = profile.limits if profile.limits and profile.limits.complete else reference_limits()
+        shortest = min(ns for one in own for case in one.cases if (ns := RESIDENT.ns(case)))
+        on_device = limits.device_launch_ns * min(1, shortest / limits.launch_ns)
+        limits = replace(limits, launch_ns=min(limits.launch_ns, shortest), device_launch_ns=on_device)
+        return _estimate(series, profile, FromRows(own, limits, limits), "from a saved run")
+    return scaled(series, profile, published(REFERENCE)) or best_case(series, profile)
+
+
+def scaled(series: Series, profile: Profile, source: Profile) -> Series | None:
+    rows = _same_problem(series, source)
+    if not (rows and source.limits and profile.limits and profile.limits.complete):
+        return None
+    model = FromRows(rows, source.limits, profile.limits)
+    return _estimate(series, profile, model, f"scaled by its limits from the {source.name}")
+
+
+def _estimate(series: Series, profile: Profile, model: FromRows, how: str) -> Series:
+    origin = f"The CPU was measured here, but the {profile.name} was not: its side is an estimate, {how}."
+    return replace(
+        _completed(series, model), basis=Basis.ESTIMATE, origin=origin, gpu_start_ns=profile.start_ns
+    )
+
+
+def best_case(series: Series, profile: Profile) -> Series:
+    if not profile.limits:
+        raise UsageError(f"--gpu: the run has neither GPU rows of {series.workload} nor all the limit/ rows")
+    origin = (
+        f"A best case is no measurement. It is an estimate of a perfect kernel on the {profile.name}, from "
+        "the declared bytes and operations and that GPU's limits. A real kernel will be slower."
+    )
+    completed = _completed(series, BestCase(profile.limits, series.type))
+    return replace(completed, basis=Basis.BEST_CASE, origin=origin, gpu_start_ns=profile.start_ns)
+
+
+def _same_problem(series: Series, profile: Profile) -> list[Series]:
+    """A user's workload may share its name with one of ours, so the declared bytes must agree too."""
+    ours = series.cases[-1]
+
+    def declares_alike(other: Series) -> bool:
+        theirs = min(other.cases, key=lambda case: abs(math.log(case.n / ours.n)))
+        here, there = (c.step_bytes / c.n**other.growth for c in (ours, theirs))
+        return math.isclose(here, there, rel_tol=SAME_WORK)
+
+    subject = (series.workload, series.type, series.problem)
+    named = [one for one in profile.series if (one.workload, one.type, one.problem) == subject]
+    return [one for one in named if RESIDENT.ran_in(one)] if any(map(declares_alike, named)) else []
+
+
+def _completed(series: Series, model: BestCase | FromRows) -> Series:
+    """Any GPU rows that were measured here give way."""
+    cases = []
+    for case in series.cases:
+        rows = [row for row in case.every_row if row.kind == Kind.CPU]
+        predictions = [(side, found) for side in GPU_SIDES if (found := model.predict(side, case))]
+        made = [_row(series, case, side, found, model.limits) for side, found in predictions]
+        cases.append(replace(case, every_row=rows + made))
+    return replace(series, cases=cases)
+
+
+def _row(series: Series, case: Case, side: Side, found: Prediction, limits: Limits) -> Row:
+    """It lives only in the series, and is never saved."""
+    resident = side == RESIDENT
+    entry: Json = {
+        "workload": series.workload,
+        "variant": found.variant if resident or found.like else "e2e_pageable",
+        "type": series.type,
+        "kind": Kind.GPU if resident else Kind.TRANSFER,
+        "problem_axes": ["n"],
+        "n": case.n,
+        "real_time": found.ns - (limits.launch_ns - limits.device_launch_ns if resident else 0),
+        "call_ns": found.ns,
+        "noise": 0,
+        "resident": found.like.resident if found.like else [],
+    }
+    return Row(f"{side.name} (estimated)", [entry])

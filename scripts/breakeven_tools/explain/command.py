@@ -1,0 +1,122 @@
+"""Say what holds each selected row back, how much there is to win, and what to try."""
+
+import argparse
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from breakeven_tools import flags, machine
+from breakeven_tools.document import Block, Bullets, Heading, Paragraph, as_plain_text
+from breakeven_tools.errors import FAILED, OK, UsageError, say
+from breakeven_tools.explain import ncu
+from breakeven_tools.explain.counters import Counters, Launch, csv_text, launches_of, read_launches
+from breakeven_tools.explain.diagnosis import diagnose
+from breakeven_tools.keys import Kind
+from breakeven_tools.limits import LIMIT_ROWS, limits_of
+from breakeven_tools.merge import json_text, merged
+from breakeven_tools.program import Program, find_program
+from breakeven_tools.rows import Row
+from breakeven_tools.runs import Run, load
+from breakeven_tools.saving import save_all
+from breakeven_tools.text import duration
+
+_SELECTION = ("sizes", "steps", "types", "axis")
+_METHOD = ("benchmark_min_time", "max_row_seconds", "threads", "devices", "seed")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--benchmark_filter", metavar="REGEX", help="the rows to explain; -REGEX, the others")
+    add(
+        "--bench",
+        metavar="PATH",
+        help="the program or its source (default build/bench, else breakeven-bench)",
+    )
+    add("--format", choices=["text", "json"], default="text")
+    add("--ncu", metavar="PATH", help="Nsight Compute's command line (default: on PATH, or in the toolkit)")
+    add("--out", type=Path, metavar="DIR", help="save run.json and counters.csv there")
+    add(
+        "--run",
+        dest="saved_run",
+        type=Path,
+        metavar="RUN.json",
+        help="explain a saved run, and start nothing",
+    )
+    add("--counters", type=Path, metavar="FILE.csv", help="the counters that were saved with it")
+    group = parser.add_argument_group("passed on to the program")
+    for name in (*_SELECTION, *_METHOD):
+        group.add_argument(f"--{name}", action="append" if name == "axis" else "store", metavar="VALUE")
+    flags.take_compiler_flags(parser)
+
+
+def _workload_rows(run: Run) -> list[Row]:
+    return [row for row in run.passed() if row.key and not row.key.of_machine]
+
+
+def _measure(options: argparse.Namespace) -> tuple[Run, list[Launch], str]:
+    if options.counters:
+        raise UsageError("--counters goes with --run")
+    if options.benchmark_filter is None and not options.bench:
+        raise UsageError("choose the rows with --benchmark_filter, such as --benchmark_filter=add/gpu_")
+    program = Program(find_program(options.bench, options.compiler_flags), flags.passed_on(options, *_METHOD))
+    selection = flags.passed_on(options, *_SELECTION)
+    say("timing the rows")
+    run = program.measure(selection + flags.passed_on(options, "benchmark_filter"))
+    if any(row.kind != Kind.CPU for row in _workload_rows(run)):
+        run = merged([run, program.measure([LIMIT_ROWS, "--types=all"])])
+    on_gpu = [row for row in run.passed() if row.kind == Kind.GPU]
+    launches, note = ncu.profile(options.ncu, program, selection, on_gpu) if on_gpu else ([], "")
+    return run, launches, note
+
+
+def _load(options: argparse.Namespace) -> tuple[Run, list[Launch], str]:
+    for flag in flags.passed_on(options, "bench", "ncu", *_SELECTION, *_METHOD) + options.compiler_flags:
+        raise UsageError(f"{flag}: with --run, nothing is started")
+    run, text = load(options.saved_run), options.benchmark_filter or ""
+    try:
+        pattern = re.compile("" if text == "all" else text.removeprefix("-"))
+    except re.error as error:
+        raise UsageError(f"--benchmark_filter: '{text}' is not a regular expression: {error}") from error
+    rows = {
+        name: row
+        for name, row in run.rows.items()
+        if row.kind == Kind.MACHINE or bool(pattern.search(name)) != text.startswith("-")
+    }
+    if not options.counters:
+        return replace(run, rows=rows), [], "There are no hardware counters without --counters."
+    launches = read_launches(options.counters.read_text("utf-8-sig", "replace"))
+    if not launches:
+        raise UsageError(f"{options.counters} has no counters such as `explain --out` saves")
+    return replace(run, rows=rows), launches, ""
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.out:
+        options.out.mkdir(parents=True, exist_ok=True)
+    found, launches, note = _load(options) if options.saved_run else _measure(options)
+    if not _workload_rows(found) and not found.failed():
+        raise UsageError("no workload's row is selected")
+    if options.out:
+        texts = {"run.json": json_text(found), "counters.csv": csv_text(launches)}
+        save_all({options.out / name: text.encode() for name, text in texts.items()})
+    limits = limits_of(found)
+    diagnoses = [
+        diagnose(row, limits, Counters(own) if (own := launches_of(row.name, launches)) else None)
+        for row in _workload_rows(found)
+    ]
+    notes = [*filter(None, [note]), *found.warnings(), *([] if options.saved_run else found.omissions())]
+    if not limits and any(one.row.kind == Kind.GPU for one in diagnoses):
+        notes.append("The run lacks the limit/ rows, so nothing is held against the GPU's limits.")
+    if options.format == "json":
+        print(json.dumps({"rows": [one.as_json() for one in diagnoses], "warnings": notes}, indent=1))
+    else:
+        print(as_plain_text([Paragraph(machine.headline(found))]))
+        for one in diagnoses:
+            title = (
+                f"{one.row.name.removesuffix('/manual_time')}: the caller waits {duration(one.row.call_ns)}"
+            )
+            print(as_plain_text([Heading(title)]) + as_plain_text([Bullets(one.sentences())]))
+        closing: list[Block] = [Paragraph(text) for text in notes]
+        print(as_plain_text(closing) if closing else "", end="")
+    return FAILED if found.failed() else OK

@@ -1,0 +1,140 @@
+"""Fitted crossings, the closing table, many calls, and the search over steps."""
+
+import json
+import math
+import random
+import re
+
+import pytest
+from fake_search import CURVES, crossing_of, pick
+from tool_support import ROOT, call, row, write_run
+
+from breakeven_tools.answers.answer import answer, answers
+from breakeven_tools.answers.calls import CallCosts
+from breakeven_tools.answers.summary import summary
+from breakeven_tools.document import as_plain_text
+from breakeven_tools.runs import load
+from breakeven_tools.series import series_of
+from breakeven_tools.sides import ALL_CORES, RESIDENT
+
+CLOSE_SIZES = [round(100 * 1.2**power) for power in range(26)]
+
+
+@pytest.fixture
+def series_with(tmp_path):
+    def make(speedups):
+        rows = [
+            row(v, n, ns, noise=0.01)
+            for n, s in speedups.items()
+            for v, ns in [("cpu_a", 1e4 * s), ("gpu_a", 1e4)]
+        ]
+        (series,) = series_of(load(write_run(tmp_path / "run.json", rows)))
+        return series
+
+    return make
+
+
+def test_a_crossing_is_fitted_between_coarse_sizes(series_with):
+    found = answer(series_with({10**k: 10**k / 90_000 for k in range(3, 8)}), ALL_CORES, RESIDENT)
+    assert found.start.size == pytest.approx(90_000)
+    assert 50_000 < found.start.low < 80_000 and 100_000 < found.start.high < 150_000
+
+
+@pytest.mark.parametrize("error", [1 / 30, 30])
+def test_no_single_point_decides_a_crossing(series_with, error):
+    for spoilt in CLOSE_SIZES:
+        series = series_with({n: n / 1000 * (error if n == spoilt else 1) for n in CLOSE_SIZES})
+        found = answer(series, ALL_CORES, RESIDENT)
+        assert found.start.size == pytest.approx(1000, rel=0.25) and found.end is None
+        assert found.start.low <= 1000 <= found.start.high
+
+
+@pytest.mark.parametrize("spoilt", [CLOSE_SIZES[0], CLOSE_SIZES[9], CLOSE_SIZES[-1]])
+def test_a_lone_win_is_no_crossing_but_is_mentioned(series_with, spoilt):
+    text = as_plain_text(summary([series_with({n: 3 if n == spoilt else 0.5 for n in CLOSE_SIZES})], []))
+    assert "never, up to 9,540" in text and f"at {spoilt:,} contradicts its neighbours" in text
+
+
+def test_a_lone_win_against_the_trend_of_coarse_sizes_is_no_crossing(series_with):
+    found = answer(series_with({10: 5} | {10**k: 10**k / 90_000 for k in range(3, 8)}), ALL_CORES, RESIDENT)
+    assert found.start.size == pytest.approx(90_000) and [point.n for point in found.overruled] == [10]
+
+
+def test_the_range_covers_the_truth_under_noise_and_drift(series_with):
+    for seed in range(30):
+        chance = random.Random(seed)
+        drift, slope = chance.uniform(0.92, 1.08), chance.uniform(0.5, 1.5)
+        speedups = {n: (n / 1000) ** slope * drift * chance.lognormvariate(0, 0.05) for n in CLOSE_SIZES}
+        start = answer(series_with(speedups), ALL_CORES, RESIDENT).start
+        assert start.low <= min(start.size, 1000) <= max(start.size, 1000) <= start.high < 3 * start.low
+
+
+@pytest.mark.parametrize(
+    ("speedups", "cell"),
+    [
+        ({10: 2, 100: 3, 1000: 4}, "10 or less"),
+        ({1: 2, 100: 3, 1000: 4}, "1"),
+        ({10: 1, 100: 1, 1000: 1}, "level, up to 1,000"),
+        ({1: 0.5, 100: 2, 1000: 2, 10**5: 0.5, 10**6: 0.2}, "10 (4 to 25), until 10,000"),
+    ],
+)
+def test_cells(series_with, speedups, cell):
+    assert summary([series_with(speedups)], [])[1].rows == [["add f32", cell]]
+
+
+def test_the_ranges_of_the_published_suite_overlap_those_of_the_search():
+    def starts(name):
+        every_series = series_of(load(ROOT / "results" / "h100" / name))
+        return {one.cpu: one.start for one in answers(every_series[0]) if one.gpu == RESIDENT}
+
+    suite, search = starts("suite.json"), starts("search-add.json")
+    assert len(suite) == 2 and all(
+        s.low < search[cpu].high and search[cpu].low < s.high for cpu, s in suite.items()
+    )
+
+
+def test_the_answers_as_data(fake):
+    data = fake.data(machine=True)
+    found = pick(data["answers"], "resident", "all_cores")
+    truth = crossing_of("cpu_tuned", "gpu_tuned")
+    assert (
+        found["from_n"] == pytest.approx(truth, rel=0.02) and found["low"] < truth < found["high"] < 2 * truth
+    )
+    assert (found["workload"], found["type"], found["estimated"]) == ("saxpy", "f32", False)
+    never = pick(data["answers"], "transferred", "all_cores")
+    assert [never[key] for key in ("from_n", "low", "high", "measured_to")] == [None, None, None, 2**28]
+    # A call takes the CPU 106,358 ns; the first takes the GPU 514,573 and each further one 9,243.
+    (calls,) = [one for one in data["calls"] if one["n"] == 2**20]
+    assert (calls["to_repay_transfers"], calls["to_repay_start"]) == (6, 3095)
+
+
+def test_the_search_ends_with_the_table_and_advice(fake):
+    details, _, ending = fake.search(machine=True)[1].partition("The size n from which the GPU wins")
+    assert re.search(r"^ *1,048,576 +6 +3,095$", details, re.MULTILINE)
+    assert re.search(r"^saxpy f32 +8,000 \(.*\) +68,000 \(.*\) +75,000 \(.*\) +never", ending, re.MULTILINE)
+    assert "keep the data on the GPU" in ending and "Starting the GPU takes 300 ms" in ending
+
+
+def test_the_calls_that_repay_are_the_fewest_that_do():
+    chance = random.Random(1)
+    for _ in range(200):
+        costs = CallCosts(1, *(math.exp(chance.uniform(0, 7)) for _ in range(3)))
+        calls = costs.calls_to_repay(50)
+        if calls is None:
+            assert costs.speedup(1, 50) < 1 and costs.speedup(1e9, 50) < 1
+        else:
+            assert costs.speedup(calls, 50) >= 1 and (calls == 1 or costs.speedup(calls - 1, 50) < 1)
+
+
+def test_an_iterated_workload_is_searched_over_steps_too(fake, tmp_path, capsys):
+    data = fake.data("--out", tmp_path / "found.json", iterated=True, default_sizes=[10, 2000, 2**20])
+    found = pick(data["step_answers"], "resident", "all_cores")
+    assert found["axes"] == {"n": 2000} and len(data["answers"]) == 4
+    assert found["from_steps"] == pytest.approx(crossing_of("cpu_tuned", "gpu_tuned") / 2000, rel=0.05)
+    again = call(capsys, "report", tmp_path / "found.json", "--out", tmp_path / "out", "--format=json")[1]
+    assert json.loads(again) == data | {"run": "found"}
+
+
+def test_a_gpu_that_never_leads_is_advised_against(fake):
+    output = fake.search(curves=CURVES | {"gpu_tuned": [9000, 9], "gpu_slow": [9000, 9]})[1]
+    assert "Keep saxpy on the CPU" in output
