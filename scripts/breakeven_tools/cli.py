@@ -7,12 +7,13 @@ import sys
 
 from breakeven_tools.compare import command as compare
 from breakeven_tools.errors import UNUSABLE, UsageError, say
+from breakeven_tools.estimate import command as gpu
 from breakeven_tools.explain import command as explain
 from breakeven_tools.flags import split_off_compiler_flags
 from breakeven_tools.report import command as report
 from breakeven_tools.search import command as search
 
-COMMANDS = {"search": search, "compare": compare, "report": report, "explain": explain}
+COMMANDS = {"search": search, "compare": compare, "report": report, "explain": explain, "gpu": gpu}
 
 
 def make_parser() -> argparse.ArgumentParser:

@@ -1,9 +1,13 @@
 """A document is a list of blocks that hold plain text. Only the writers escape it."""
 
 import re
+import textwrap
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from breakeven_tools.text import one_line
+
+TERMINAL_WIDTH = 120
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     interactive: bool = False
+    folds: bool = False  # as plain text, its long cells take several lines, so that it fits a terminal
 
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -83,6 +88,24 @@ def as_markdown(blocks: list[Block]) -> str:
     return "\n\n".join(map(_markdown, blocks)) + "\n"
 
 
+def _folded(lines: list[list[str]]) -> list[list[str]]:
+    """The header folds first. Then the widest column gives way, until the table fits."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    room = TERMINAL_WIDTH - 2 * (len(widths) - 1)
+    if sum(widths) <= room:
+        return lines
+    widths = [max(len(title) // 2 + 4, *map(len, cells)) for title, *cells in zip(*lines, strict=True)]
+    while sum(widths) > room:
+        widths[widths.index(max(widths))] -= 1
+    return [list(part) for line in lines for part in zip_longest(*map(_wrapped, line, widths), fillvalue="")]
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """After a comma, if that is enough."""
+    parts = re.split("(?<=,) ", text, maxsplit=1) if len(text) > width else [text]
+    return parts if max(map(len, parts)) <= width else textwrap.wrap(text, width)
+
+
 def _plain(block: Block) -> str:
     match block:
         case Heading(text) | Paragraph(text) | Picture(_, text):
@@ -91,6 +114,7 @@ def _plain(block: Block) -> str:
             return "\n".join(f"  {one_line(item)}" for item in items)
         case Table(header, rows):
             lines = [list(map(one_line, header)), *([one_line(str(cell)) for cell in row] for row in rows)]
+            lines = _folded(lines) if block.folds else lines
             formats = [
                 f"{'>' if block.is_numeric(column) else '<'}{max(len(line[column]) for line in lines)}"
                 for column in range(len(header))

@@ -40,6 +40,11 @@ class Key:
         return self.kind == Kind.MACHINE
 
     @property
+    def case(self) -> tuple[object, ...]:
+        """It is equal for rows that solve the same problem."""
+        return self.workload, self.type, self.n, self.steps, self.problem
+
+    @property
     def title(self) -> str:
         """Such as "gpu_tiled (tile=32)"."""
         return f"{self.variant} ({axes_text(self.tuning)})" if self.tuning else self.variant

@@ -10,8 +10,9 @@ LIMIT_ROWS = "--benchmark_filter=^(limit/(gpu_|upload|download)|setup/context)"
 CACHE_SPEEDUP = 4  # of the L2 cache over the memory, at most
 # A kernel that moves its declared bytes this much faster than a copy does is not taking them from memory.
 FASTER_THAN_MEMORY = 1.25
-# Other types may run on the tensor cores, or several to an instruction, so the FMA limit is none to them.
-_FMA_TYPE = {"f32": "f32", "c64": "f32", "f64": "f64", "c128": "f64"}
+# No GPU does arithmetic on wide integers faster than on f32. Narrow types may run on the tensor cores, or
+# several to an instruction, so the FMA limit is none to them.
+_FMA_TYPE = dict.fromkeys(["f32", "c64", "i32", "u32", "i64", "u64"], "f32") | {"f64": "f64", "c128": "f64"}
 
 
 @dataclass(frozen=True)

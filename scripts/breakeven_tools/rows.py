@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from breakeven_tools.keys import Json as Json
-from breakeven_tools.keys import Key, Kind, axis_names, has_fields, key_of
+from breakeven_tools.keys import Key, Kind, axis_names, has_fields, key_of, value_text
 from breakeven_tools.names import parse_name
 
 NS_IN = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
@@ -107,6 +107,22 @@ class Row:
     def over_steps(self) -> bool:
         """A search over steps marks its rows, so that each step count does not become a series of sizes."""
         return self.entries[0].get("searched_over") == "steps"
+
+    @property
+    def steps(self) -> int:
+        """1 unless the workload is iterated."""
+        return (self.key.steps if self.key else None) or 1
+
+    @property
+    def setting(self) -> str:
+        """The variant with its tuning axes, such as "gpu_tiled/tile:32"."""
+        key = self.key
+        return "/".join([key.variant, *(f"{k}:{value_text(v)}" for k, v in key.tuning)]) if key else self.name
+
+    @property
+    def around(self) -> str:
+        """The setting that a row with transfers is built around. Release 1.0 did not record it."""
+        return str(self.entries[0].get("around", "gpu_tuned"))
 
     @property
     def bytes(self) -> float:

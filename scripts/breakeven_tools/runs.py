@@ -87,7 +87,7 @@ def read_json(path: Path) -> object:
 def load(path: Path) -> Run:
     document = read_json(path)
     try:
-        return _run_of(path.stem, document)
+        return run_of(path.stem, document)
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
 
@@ -108,7 +108,8 @@ def _parse(data: bytes) -> object:
         raise ValueError("the JSON is nested too deeply") from error
 
 
-def _run_of(label: str, document: object) -> Run:
+def run_of(label: str, document: object) -> Run:
+    """Of the JSON as Python values. Raises ValueError if they are not a run."""
     if not isinstance(document, dict) or not isinstance(document.get("benchmarks"), list):
         raise ValueError('this is not Google Benchmark JSON: it has no "benchmarks" list')
     context = document.get("context", {})

@@ -7,9 +7,6 @@ from breakeven_tools.keys import Key, Kind
 from breakeven_tools.rows import Row
 from breakeven_tools.series import Case, Series
 
-# The harness's two ways to move data from and to ordinary memory. The others need it locked beforehand.
-ORDINARY_TRANSFERS = ("e2e_pageable", "e2e_staged")
-
 
 @dataclass(frozen=True)
 class Side:
@@ -60,13 +57,21 @@ ALL_CORES = Side(
 )
 ANY_CPU = Side("all_cores", "the best CPU row", "there is no CPU row", _on_cpu)
 RESIDENT = Side("resident", "data on the GPU", "there is no gpu_ row", lambda key: key.kind == Kind.GPU)
-TRANSFERS = Side(
-    "transferred",
-    "with transfers",
-    "there is no e2e_pageable or e2e_staged row of one call",
-    lambda key: key.kind == Kind.TRANSFER and key.variant in ORDINARY_TRANSFERS,
-    lambda row: row.call_ns if row.counters.get("calls", 1) == 1 else None,
-)
+
+
+def _transfers(*variants: str) -> Side:
+    return Side(
+        "transferred",
+        "with transfers",
+        f"there is no {' or '.join(variants)} row of one call",
+        lambda key: key.kind == Kind.TRANSFER and key.variant in variants,
+        lambda row: row.call_ns if row.counters.get("calls", 1) == 1 else None,
+    )
+
+
+# The harness's two ways to move data from and to ordinary memory. The others need it locked beforehand.
+TRANSFERS = _transfers("e2e_pageable", "e2e_staged")
+PLAIN_COPIES = _transfers("e2e_pageable")
 GPU_SIDES = (RESIDENT, TRANSFERS)
 SIDES = (ONE_CORE, ALL_CORES, *GPU_SIDES)
 

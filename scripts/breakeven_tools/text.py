@@ -52,6 +52,14 @@ def in_units(value: float, unit: str) -> str:
     return f"{rounded(value)} {prefix}{unit}"
 
 
+def in_words(count: float) -> str:
+    """Such as "15.9 million"."""
+    if count < 1e6:
+        return f"{significant(count, 3):,}"
+    value, unit = _in_units(count / 1e6, ["million", "billion", "trillion"])
+    return f"{rounded(value)} {unit}"
+
+
 def factor(ratio: float) -> str:
     return rounded(ratio) + "×"
 

@@ -52,7 +52,7 @@ def test_no_single_point_decides_a_crossing(series_with, error):
 @pytest.mark.parametrize("spoilt", [CLOSE_SIZES[0], CLOSE_SIZES[9], CLOSE_SIZES[-1]])
 def test_a_lone_win_is_no_crossing_but_is_mentioned(series_with, spoilt):
     text = as_plain_text(summary([series_with({n: 3 if n == spoilt else 0.5 for n in CLOSE_SIZES})], []))
-    assert "never, up to 9,540" in text and f"at {spoilt:,} contradicts its neighbours" in text
+    assert "never, up to 9.54k" in text and f"at {spoilt:,} contradicts its neighbours" in text
 
 
 def test_a_lone_win_against_the_trend_of_coarse_sizes_is_no_crossing(series_with):
@@ -74,8 +74,8 @@ def test_the_range_covers_the_truth_under_noise_and_drift(series_with):
     [
         ({10: 2, 100: 3, 1000: 4}, "10 or less"),
         ({1: 2, 100: 3, 1000: 4}, "1"),
-        ({10: 1, 100: 1, 1000: 1}, "level, up to 1,000"),
-        ({1: 0.5, 100: 2, 1000: 2, 10**5: 0.5, 10**6: 0.2}, "10 (4 to 25), until 10,000"),
+        ({10: 1, 100: 1, 1000: 1}, "level, up to 1k"),
+        ({1: 0.5, 100: 2, 1000: 2, 10**5: 0.5, 10**6: 0.2}, "10 (4 to 25), until 10k"),
     ],
 )
 def test_cells(series_with, speedups, cell):
@@ -103,14 +103,14 @@ def test_the_answers_as_data(fake):
     assert (found["workload"], found["type"], found["estimated"]) == ("saxpy", "f32", False)
     never = pick(data["answers"], "transferred", "all_cores")
     assert [never[key] for key in ("from_n", "low", "high", "measured_to")] == [None, None, None, 2**28]
-    # A call takes the CPU 106,358 ns; the first takes the GPU 514,573 and each further one 9,243.
+    # A call takes the CPU 106,358 ns; the first takes the GPU 659,146 and each further one 9,243.
     (calls,) = [one for one in data["calls"] if one["n"] == 2**20]
-    assert (calls["to_repay_transfers"], calls["to_repay_start"]) == (6, 3095)
+    assert (calls["to_repay_transfers"], calls["to_repay_start"]) == (7, 3096)
 
 
 def test_the_search_ends_with_the_table_and_advice(fake):
     details, _, ending = fake.search(machine=True)[1].partition("The size n from which the GPU wins")
-    assert re.search(r"^ *1,048,576 +6 +3,095$", details, re.MULTILINE)
+    assert re.search(r"^ *1,048,576 +7 +3,096$", details, re.MULTILINE)
     assert re.search(r"^saxpy f32 +8,000 \(.*\) +68,000 \(.*\) +75,000 \(.*\) +never", ending, re.MULTILINE)
     assert "keep the data on the GPU" in ending and "Starting the GPU takes 300 ms" in ending
 
@@ -118,7 +118,7 @@ def test_the_search_ends_with_the_table_and_advice(fake):
 def test_the_calls_that_repay_are_the_fewest_that_do():
     chance = random.Random(1)
     for _ in range(200):
-        costs = CallCosts(1, *(math.exp(chance.uniform(0, 7)) for _ in range(3)))
+        costs = CallCosts(1, *(math.exp(chance.uniform(0, 7)) for _ in range(4)))
         calls = costs.calls_to_repay(50)
         if calls is None:
             assert costs.speedup(1, 50) < 1 and costs.speedup(1e9, 50) < 1

@@ -4,36 +4,44 @@ import math
 from dataclasses import dataclass
 
 from breakeven_tools.series import Series
-from breakeven_tools.sides import RESIDENT, TRANSFERS, strongest_cpu
+from breakeven_tools.sides import PLAIN_COPIES, RESIDENT, TRANSFERS, strongest_cpu
 
 
 @dataclass(frozen=True)
 class CallCosts:
-    """The costs at one size. Further calls are queued without waiting, so each adds only its device time."""
+    """The costs at one size."""
 
     n: int
     cpu_ns: float
-    first_call_ns: float  # with the upload and the download
-    further_call_ns: float
+    lone_call_ns: float  # with the best transfers, which may overlap the call and so serve no other
+    first_call_ns: float  # with plain copies of the whole arrays
+    further_call_ns: float  # queued without waiting
+
+    def resident_ns(self, calls: float) -> float:
+        """The time of an upload, so many calls, and a download."""
+        return self.first_call_ns + (calls - 1) * self.further_call_ns
 
     def speedup(self, calls: float, start_ns: float = 0) -> float:
-        return calls * self.cpu_ns / (start_ns + self.first_call_ns + (calls - 1) * self.further_call_ns)
+        return calls * self.cpu_ns / (start_ns + min(self.resident_ns(calls), calls * self.lone_call_ns))
 
     def calls_to_repay(self, start_ns: float = 0) -> int | None:
         """The fewest calls with which the GPU finishes first, or None if no number of them will do."""
-        behind, gain = start_ns + self.first_call_ns - self.cpu_ns, self.cpu_ns - self.further_call_ns
-        if behind <= 0:
-            return 1
-        return 1 + math.ceil(behind / gain) if gain > 0 else None
+        counts = []
+        for first, further in [(self.first_call_ns, self.further_call_ns), (self.lone_call_ns,) * 2]:
+            behind, gain = start_ns + first - self.cpu_ns, self.cpu_ns - further
+            if behind <= 0 or gain > 0:
+                counts.append(1 if behind <= 0 else 1 + math.ceil(behind / gain))
+        return min(counts, default=None)
 
 
 def call_costs(series: Series) -> list[CallCosts]:
     """Against all cores, at each size that has a CPU row and both GPU sides."""
     cpu = strongest_cpu(series)
     return [
-        CallCosts(case.n, cpu_ns, first_ns, min(row.ns for _, row in resident))
+        CallCosts(case.n, cpu_ns, lone_ns, first_ns, min(row.ns for _, row in resident))
         for case in ([] if series.over_steps else series.deciding_cases())
         if (cpu_ns := cpu.ns(case))
-        and (first_ns := TRANSFERS.ns(case))
+        and (lone_ns := TRANSFERS.ns(case))
+        and (first_ns := PLAIN_COPIES.ns(case))
         and (resident := RESIDENT.times(case))
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from breakeven_tools.rows import joint_noise
-from breakeven_tools.series import Series
+from breakeven_tools.series import Basis, Series
 from breakeven_tools.sides import Side
 
 BRACKET = 1.25  # a crossing is found once it lies between two sizes this close
@@ -83,7 +83,8 @@ def race(series: Series, cpu: Side, gpu: Side) -> Race:
         if on_cpu and on_gpu and cpu_ns:
             # Half of an interquartile range lies on each side of the median.
             margin = max(LEAST_MARGIN, joint_noise(on_cpu, on_gpu, UNKNOWN_NOISE) / 2)
-            points.append(Point(case.position, cpu_ns / on_gpu.call_ns, margin, on_gpu.title))
+            variant = "a perfect kernel" if series.basis == Basis.BEST_CASE else on_gpu.title
+            points.append(Point(case.position, cpu_ns / on_gpu.call_ns, margin, variant))
     return race_of(points)
 
 

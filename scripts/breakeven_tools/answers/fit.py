@@ -33,7 +33,7 @@ def smoothed(points: list[Point]) -> list[Point]:
 
 
 def _smoothed_end(end: Point, near: Point, far: Point) -> Point:
-    """An end has neighbours on one side only, so a lead that they do not share is held against their trend."""
+    """An end has neighbours on one side only, so a lead that they lack is held against their trend."""
     if end.gpu_ahead in (near.gpu_ahead, far.gpu_ahead):
         return end
     trend, onwards = math.log(near.speedup / far.speedup), math.log(end.speedup / near.speedup)

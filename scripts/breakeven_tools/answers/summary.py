@@ -4,12 +4,12 @@ from collections import Counter
 
 from breakeven_tools.answers.advice import advice
 from breakeven_tools.answers.answer import Answer, answers, subject_json
-from breakeven_tools.answers.calls import call_costs
+from breakeven_tools.answers.calls import CallCosts, call_costs
 from breakeven_tools.answers.caveats import caveats
 from breakeven_tools.document import Block, Bullets, Cell, Number, Paragraph, Table
 from breakeven_tools.keys import Json
 from breakeven_tools.series import Basis, Series
-from breakeven_tools.text import listed, significant
+from breakeven_tools.text import listed, short_count, significant
 
 NO_VERDICT = "No verdict: it takes a CPU row and a GPU row of one case, both of which passed."
 CALL_TABLE_SPACING = 3.9  # a search crowds its sizes around the crossings
@@ -47,16 +47,19 @@ def _table(lines: list[tuple[Series, list[Answer]]]) -> Table:
         [series.marked_title, *(line.get(column, "not measured") for column in columns)]
         for (series, _), line in zip(lines, cells, strict=True)
     ]
-    return Table(["workload", *(", ".join(column) for column in columns)], rows)
+    return Table(["workload", *(", ".join(column) for column in columns)], rows, folds=True)
 
 
 def _cell(found: Answer) -> str:
     def size(value: float) -> str:
         return f"{significant(value, 2):,}"
 
+    def short(value: float) -> str:
+        return short_count(significant(value, 2))
+
     start, last = found.start, found.points[-1].n
     if not start:
-        return f"{'level' if found.level else 'never'}, up to {last:,}"
+        return f"{'level' if found.level else 'never'}, up to {short_count(last)}"
     if found.series.basis == Basis.BEST_CASE:
         text = f"{size(start.size)} at best"
     elif found.starts_below_range:
@@ -64,8 +67,8 @@ def _cell(found: Answer) -> str:
     elif start.high == 1:
         text = "1"
     else:
-        text = f"{size(start.size)} ({size(start.low)} to {size(start.high)})"
-    return text + (f", until {size(found.end.size)}" if found.end else "")
+        text = f"{size(start.size)} ({short(start.low)} to {short(start.high)})"
+    return text + (f", until {short(found.end.size)}" if found.end else "")
 
 
 def _caveats(named: dict[str, Series]) -> list[str]:
@@ -85,14 +88,17 @@ def _overruled(each: list[Answer]) -> list[str]:
 
 
 def calls_table(series: Series) -> list[Block]:
-    """From the first size at which any number of calls pays."""
-    rows: list[list[Cell]] = []
-    shown = 0
+    """Nothing if the GPU never pays. Of the small sizes at which it does not, only the last is shown."""
+    spaced: list[CallCosts] = []
+    spacing = CALL_TABLE_SPACING ** (1 / series.growth) if any(c.searched for c in series.cases) else 1
     for costs in call_costs(series):
-        if costs.n >= CALL_TABLE_SPACING ** (1 / series.growth) * shown and (rows or costs.calls_to_repay()):
-            starts = [0, series.gpu_start_ns] if series.gpu_start_ns else [0]
-            counts = [shown := costs.n, *map(costs.calls_to_repay, starts)]
-            rows.append(["never" if count is None else Number(f"{count:,}", count) for count in counts])
+        spaced += [costs] if not spaced or costs.n >= spacing * spaced[-1].n else []
+    paying = [index for index, costs in enumerate(spaced) if costs.calls_to_repay()]
+    starts = [0, series.gpu_start_ns] if series.gpu_start_ns else [0]
+    rows: list[list[Cell]] = [
+        ["never" if k is None else Number(f"{k:,}", k) for k in [costs.n, *map(costs.calls_to_repay, starts)]]
+        for costs in (spaced[max(0, paying[0] - 1) :] if paying else [])
+    ]
     header = ["n", "calls that repay the transfers", "calls that also repay the GPU's start"]
     return [Table(header[: len(rows[0])], rows)] if rows else []
 

@@ -5,14 +5,30 @@ from dataclasses import replace
 
 from breakeven_tools.errors import UsageError
 from breakeven_tools.estimate.models import BestCase, FromRows, Prediction
-from breakeven_tools.estimate.profile import REFERENCE, Profile, published, reference_limits
+from breakeven_tools.estimate.profile import REFERENCE, Profile, profile_of, published, reference_limits
 from breakeven_tools.keys import Json, Kind
 from breakeven_tools.limits import Limits
+from breakeven_tools.names import parse_name
 from breakeven_tools.rows import Row
-from breakeven_tools.series import Basis, Case, Series
-from breakeven_tools.sides import GPU_SIDES, RESIDENT, Side
+from breakeven_tools.runs import Run
+from breakeven_tools.series import Basis, Case, Series, series_of, step_series_of
+from breakeven_tools.sides import PLAIN_COPIES, RESIDENT, TRANSFERS, Side
 
 SAME_WORK = 0.1  # how far two workloads' declared bytes may differ, if they are to count as one
+
+
+def answering_series(run: Run, profile: Profile | None = None) -> list[Series]:
+    """The series from which a run's answers come. With a profile, every GPU side is estimated from it.
+
+    Without one, a workload that has only CPU rows gets its best case, if the run has its GPU's limits.
+    """
+    every_series = series_of(run) + step_series_of(run)
+    if profile:
+        return [estimated(series, profile) for series in every_series]
+    here = profile_of(run)
+    keys = [*(row.key for row in run.rows.values()), *map(parse_name, run.left_out)]
+    on_gpu = {key.workload for key in keys if key and key.kind != Kind.CPU}
+    return [best_case(s, here) if here.limits and s.workload not in on_gpu else s for s in every_series]
 
 
 def estimated(series: Series, profile: Profile) -> Series:
@@ -72,7 +88,8 @@ def _completed(series: Series, model: BestCase | FromRows) -> Series:
     cases = []
     for case in series.cases:
         rows = [row for row in case.every_row if row.kind == Kind.CPU]
-        predictions = [(side, found) for side in GPU_SIDES if (found := model.predict(side, case))]
+        sides = (RESIDENT, PLAIN_COPIES, TRANSFERS)
+        predictions = [(side, found) for side in sides if (found := model.predict(side, case))]
         made = [_row(series, case, side, found, model.limits) for side, found in predictions]
         cases.append(replace(case, every_row=rows + made))
     return replace(series, cases=cases)
@@ -81,9 +98,10 @@ def _completed(series: Series, model: BestCase | FromRows) -> Series:
 def _row(series: Series, case: Case, side: Side, found: Prediction, limits: Limits) -> Row:
     """It lives only in the series, and is never saved."""
     resident = side == RESIDENT
+    variant = found.like.title if found.like else "gpu_perfect" if resident else "e2e_pageable"
     entry: Json = {
         "workload": series.workload,
-        "variant": found.variant if resident or found.like else "e2e_pageable",
+        "variant": variant,
         "type": series.type,
         "kind": Kind.GPU if resident else Kind.TRANSFER,
         "problem_axes": ["n"],

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from breakeven_tools.limits import FASTER_THAN_MEMORY, Limits
 from breakeven_tools.rows import Row
 from breakeven_tools.series import Case, Series
-from breakeven_tools.sides import RESIDENT, TRANSFERS, Side
+from breakeven_tools.sides import RESIDENT, Side
 
 
 @dataclass(frozen=True)
 class Prediction:
     ns: float
-    variant: str
     like: Row | None = None  # the nearest measured row
 
 
@@ -32,12 +31,12 @@ class BestCase:
             self.limits.least_memory_ns(case.step_bytes),
             self.limits.least_arithmetic_ns(case.operations, self.type),
         ]
-        if side == TRANSFERS:
+        if side != RESIDENT:
             upload, download = case.declared("upload_bytes"), case.declared("download_bytes")
             if upload is None or download is None:
                 return None
             times += [upload / self.limits.upload_rate, download / self.limits.download_rate]
-        return Prediction(self.limits.launch_ns + max(times), "a perfect kernel")
+        return Prediction(self.limits.launch_ns + max(times))
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,11 @@ class FromRows:
     def predict(self, side: Side, case: Case) -> Prediction | None:
         steps = case.steps or 1
         work = self._at(case.n, steps, RESIDENT, lambda near, row: self._work_there(near, row, steps))
-        more = self._at(case.n, steps, TRANSFERS, self._transfers_there) if side == TRANSFERS else work
+        more = work if side == RESIDENT else self._at(case.n, steps, side, self._transfers_there)
         if not work or not more:
             return None
-        ns = self.limits.launch_ns + work.ns + (more.ns if side == TRANSFERS else 0)
-        return Prediction(ns, more.variant, more.like)
+        ns = self.limits.launch_ns + work.ns + (0 if side == RESIDENT else more.ns)
+        return Prediction(ns, more.like)
 
     def _at(self, n: int, steps: int, side: Side, part: Callable[[Case, Row], float]) -> Prediction | None:
         """Between two measured sizes a part is linear in the declared work. Beyond them it is unknown."""
@@ -73,9 +72,7 @@ class FromRows:
         power = max(one.growth for one in self.measured)
         share = 0 if low == high else (math.pow(n / low, power) - 1) / (math.pow(high / low, power) - 1)
         nearest = by_size[high if share > 0.5 else low][1]
-        return Prediction(
-            (1 - share) * part(*by_size[low]) + share * part(*by_size[high]), nearest.title, nearest
-        )
+        return Prediction((1 - share) * part(*by_size[low]) + share * part(*by_size[high]), nearest)
 
     def _work_here(self, case: Case, row: Row, steps: int) -> float:
         return max(0, row.call_ns - self.source.launch_ns) * steps / (case.steps or 1)

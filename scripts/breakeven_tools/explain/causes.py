@@ -21,13 +21,13 @@ class Finding:
 LAUNCH = Cause(
     "launch",
     "the cost of launching",
-    "Give each launch more work: batch small problems, fuse kernels, or replay many launches as a CUDA graph.",
+    "Give each launch more work: batch small problems, fuse kernels, or replay launches as a CUDA graph.",
     "stencil/gpu_graph in docs/synchronising.md#which-to-pick",
 )
 TRANSFER = Cause(
     "transfer",
     "transfers",
-    "Keep the data on the GPU for several calls, or lock the host's pages and overlap copies with the kernel.",
+    "Keep the data on the GPU for several calls, or lock the host's pages and overlap the copies.",
     "add/e2e_overlapped in docs/add.md#transfers",
 )
 SYNCHRONISATION = Cause(
@@ -52,7 +52,7 @@ UNCOALESCED = Cause(
     "uncoalesced",
     "uncoalesced access",
     "Let neighbouring threads touch neighbouring addresses, or go through a tile in shared memory.",
-    "add/gpu_tuned in docs/add.md#the-ladder",
+    "scale/gpu_coalesced in docs/explain.md#three-more-mistakes",
 )
 BANK_CONFLICTS = Cause(
     "bank_conflicts",
@@ -68,9 +68,9 @@ ATOMICS = Cause(
 )
 SPILLS = Cause(
     "spills",
-    "local memory",
-    "Index a thread's arrays only by constants, and keep fewer values alive, so that they stay in registers.",
-    "stencil/gpu_tuned in docs/stencil.md#trading-arithmetic-for-waiting",
+    "spills to local memory",
+    "Allow a thread more registers or keep fewer values alive, and index its arrays only by constants.",
+    "mix/gpu_registers in docs/explain.md#three-more-mistakes",
 )
 MEMORY_LIMIT = Cause(
     "memory_limit",

@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from breakeven_tools import flags, machine
-from breakeven_tools.document import Block, Bullets, Heading, Paragraph, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError, say
-from breakeven_tools.explain import ncu
-from breakeven_tools.explain.counters import Counters, Launch, csv_text, launches_of, read_launches
+from breakeven_tools.explain import ncu, wording
+from breakeven_tools.explain.counters import Launch, csv_text, read_launches
 from breakeven_tools.explain.diagnosis import diagnose
 from breakeven_tools.keys import Kind
 from breakeven_tools.limits import LIMIT_ROWS, limits_of
@@ -19,9 +18,9 @@ from breakeven_tools.program import Program, find_program
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run, load
 from breakeven_tools.saving import save_all
-from breakeven_tools.text import duration
+from breakeven_tools.text import one_line
 
-_SELECTION = ("sizes", "steps", "types", "axis")
+_SELECTION = ("sizes", "steps", "types", "axis", "input")
 _METHOD = ("benchmark_min_time", "max_row_seconds", "threads", "devices", "seed")
 
 
@@ -46,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--counters", type=Path, metavar="FILE.csv", help="the counters that were saved with it")
     group = parser.add_argument_group("passed on to the program")
     for name in (*_SELECTION, *_METHOD):
-        group.add_argument(f"--{name}", action="append" if name == "axis" else "store", metavar="VALUE")
+        group.add_argument(
+            f"--{name}", action="append" if name in ("axis", "input") else "store", metavar="VALUE"
+        )
     flags.take_compiler_flags(parser)
 
 
@@ -63,7 +64,7 @@ def _measure(options: argparse.Namespace) -> tuple[Run, list[Launch], str]:
     selection = flags.passed_on(options, *_SELECTION)
     say("timing the rows")
     run = program.measure(selection + flags.passed_on(options, "benchmark_filter"))
-    if any(row.kind != Kind.CPU for row in _workload_rows(run)):
+    if any(row.kind in (Kind.GPU, Kind.TRANSFER) for row in _workload_rows(run)):
         run = merged([run, program.measure([LIMIT_ROWS, "--types=all"])])
     on_gpu = [row for row in run.passed() if row.kind == Kind.GPU]
     launches, note = ncu.profile(options.ncu, program, selection, on_gpu) if on_gpu else ([], "")
@@ -84,7 +85,8 @@ def _load(options: argparse.Namespace) -> tuple[Run, list[Launch], str]:
         if row.kind == Kind.MACHINE or bool(pattern.search(name)) != text.startswith("-")
     }
     if not options.counters:
-        return replace(run, rows=rows), [], "There are no hardware counters without --counters."
+        on_gpu = any(row.kind == Kind.GPU for row in rows.values())
+        return replace(run, rows=rows), [], "There are no counters without --counters." if on_gpu else ""
     launches = read_launches(options.counters.read_text("utf-8-sig", "replace"))
     if not launches:
         raise UsageError(f"{options.counters} has no counters such as `explain --out` saves")
@@ -100,23 +102,15 @@ def run(options: argparse.Namespace) -> int:
     if options.out:
         texts = {"run.json": json_text(found), "counters.csv": csv_text(launches)}
         save_all({options.out / name: text.encode() for name, text in texts.items()})
-    limits = limits_of(found)
-    diagnoses = [
-        diagnose(row, limits, Counters(own) if (own := launches_of(row.name, launches)) else None)
-        for row in _workload_rows(found)
-    ]
+    diagnoses = diagnose(found, launches)
     notes = [*filter(None, [note]), *found.warnings(), *([] if options.saved_run else found.omissions())]
-    if not limits and any(one.row.kind == Kind.GPU for one in diagnoses):
+    if not limits_of(found) and any(one.row.kind == Kind.GPU for one in diagnoses):
         notes.append("The run lacks the limit/ rows, so nothing is held against the GPU's limits.")
     if options.format == "json":
-        print(json.dumps({"rows": [one.as_json() for one in diagnoses], "warnings": notes}, indent=1))
+        print(json.dumps({"rows": list(map(wording.as_json, diagnoses)), "warnings": notes}, indent=1))
     else:
-        print(as_plain_text([Paragraph(machine.headline(found))]))
+        parts = [one_line(machine.headline(found))]
         for one in diagnoses:
-            title = (
-                f"{one.row.name.removesuffix('/manual_time')}: the caller waits {duration(one.row.call_ns)}"
-            )
-            print(as_plain_text([Heading(title)]) + as_plain_text([Bullets(one.sentences())]))
-        closing: list[Block] = [Paragraph(text) for text in notes]
-        print(as_plain_text(closing) if closing else "", end="")
+            parts.append("\n  ".join(map(one_line, [wording.heading(one), *wording.sentences(one)])))
+        print(*parts, *map(one_line, notes), sep="\n\n")
     return FAILED if found.failed() else OK

@@ -17,8 +17,7 @@ METRICS = {
     "possible_occupancy": "sm__maximum_warps_per_active_cycle_pct",
     "occupancy": "sm__warps_active.avg.pct_of_peak_sustained_elapsed",
     "lanes": "smsp__thread_inst_executed_per_inst_executed.ratio",
-    "bytes_read": "dram__bytes_read.sum",
-    "bytes_written": "dram__bytes_write.sum",
+    "memory_bytes": "dram__bytes.sum",
     "load_requests": "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
     "store_requests": "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum",
     "load_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
@@ -39,11 +38,21 @@ METRICS = {
     "compute_busy": "sm__throughput.avg.pct_of_peak_sustained_elapsed",
     "l1_busy": "l1tex__throughput.avg.pct_of_peak_sustained_elapsed",
     "l2_busy": "lts__throughput.avg.pct_of_peak_sustained_elapsed",
+    "memory_busy": "dram__throughput.avg.pct_of_peak_sustained_elapsed",
 }
-MOST_LAUNCHES = 8  # that are profiled of a row that launches more
+_UNITS = {
+    "compute_busy": "the multiprocessors",
+    "l1_busy": "the L1 cache with shared memory",
+    "l2_busy": "the L2 cache",
+    "memory_busy": "the memory",
+}
+MOST_LAUNCHES = 16  # that are profiled of a row that launches more
 _KERNEL = "Kernel Name"
 _RANGES = "thread Domain:Push/Pop_Range:PL_Type:PL_Value:CLR_Type:Color:Msg_Type:Msg"
-_HARNESS_KERNEL = re.compile(r"\bgpu::<unnamed>::(hold|count_cycles|read_all)\(")
+# A program built with release 1.0 may launch these inside a row's range.
+_HARNESS_KERNEL = re.compile(
+    r"unnamed>::(hold\(unsigned int \*|count_cycles\(double \*|read_all\(const uint4)"
+)
 
 Launch = dict[str, str]  # a line of the CSV
 
@@ -91,12 +100,15 @@ class Counters:
         return len(self.launches) < MOST_LAUNCHES
 
     @property
-    def kernel(self) -> str:
-        """The longest-running, which `of_kernel` describes."""
-        return self._longest[_KERNEL]
+    def kernel_name(self) -> str:
+        """Of the first launch."""
+        return self.launches[0][_KERNEL]
 
-    def of_kernel(self, name: str) -> float:
-        return _value(self._longest, name)
+    def each(self) -> list["Counters"]:
+        return [Counters([launch]) for launch in self.launches]
+
+    def longest(self) -> "Counters":
+        return max(self.each(), key=lambda one: one.total("ns"))
 
     def total(self, *names: str) -> float:
         return sum(_value(launch, name) for launch in self.launches for name in names)
@@ -106,6 +118,5 @@ class Counters:
         weighted = sum(_value(launch, name) * _value(launch, "ns") for launch in self.launches)
         return weighted / max(self.total("ns"), 1)
 
-    @property
-    def _longest(self) -> Launch:
-        return max(self.launches, key=lambda launch: _value(launch, "ns"))
+    def busiest_unit(self) -> tuple[str, float]:
+        return max(((title, self.mean(name)) for name, title in _UNITS.items()), key=lambda unit: unit[1])

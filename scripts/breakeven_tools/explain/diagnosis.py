@@ -1,19 +1,21 @@
-"""Weighs the evidence on one row."""
+"""Weighs the evidence on each row of a run."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from breakeven_tools.estimate.models import BestCase
 from breakeven_tools.explain import from_counters, from_times
 from breakeven_tools.explain.causes import Finding
-from breakeven_tools.explain.counters import Counters
-from breakeven_tools.keys import Json, Kind
-from breakeven_tools.limits import Limits
+from breakeven_tools.explain.counters import Counters, Launch, launches_of
+from breakeven_tools.keys import Key, Kind
+from breakeven_tools.limits import Limits, limits_of
 from breakeven_tools.rows import Row
+from breakeven_tools.runs import Run
 from breakeven_tools.series import Case
 from breakeven_tools.sides import RESIDENT, TRANSFERS
-from breakeven_tools.text import duration, factor, in_units
 
 LEAST_SHARE = 0.25  # of the caller's time, for a cause to be named
+PROFILED_SLOWDOWN = 4  # of a short kernel, at most: the profiler runs each alone
 
 
 @dataclass(frozen=True)
@@ -21,94 +23,63 @@ class Diagnosis:
     row: Row
     findings: list[Finding]  # the weightiest first
     best_case_ns: float | None
+    fastest: Row  # of the same kind, on the same case
     counters: Counters | None
-
-    def sentences(self) -> list[str]:
-        lines = ["No cause stands out."]
-        if self.findings:
-            first, *others = self.findings
-            lines = [f"It is held back by {first.cause.title}: {first.evidence}."]
-            lines += [f"Also by {other.cause.title}: {other.evidence}." for other in others]
-        if self.best_case_ns:
-            gain = max(1, self.row.call_ns / self.best_case_ns)
-            lines.append(
-                f"A perfect kernel would take {duration(self.best_case_ns)}, so there is at most {factor(gain)} to win."
-            )
-        if self.findings:
-            lines.append(f"{self.findings[0].cause.cure} See {self.findings[0].cause.example}.")
-        if facts := self._kernel_facts():
-            lines.append(
-                f"Its longest kernel has {facts['blocks']:,} blocks of {facts['threads']:,} threads, with "
-                f"{facts['registers']} registers a thread and {facts['shared_bytes']:,} bytes of shared memory a block. "
-                f"Occupancy is {facts['occupancy']:.0%} of a possible {facts['possible_occupancy']:.0%}. The call moves "
-                f"{in_units(facts['memory_bytes'], 'B')} to and from memory, and declares {in_units(self.row.bytes, 'B')}."
-            )
-        return lines
-
-    def as_json(self) -> Json:
-        return {
-            "name": self.row.name,
-            "causes": [finding.cause.name for finding in self.findings],
-            "call_ns": self.row.call_ns,
-            "best_case_ns": self.best_case_ns,
-            "declared_bytes": self.row.bytes,
-            "findings": [
-                {
-                    "cause": f.cause.name,
-                    "share": f.share,
-                    "evidence": f.evidence,
-                    "try": f.cause.cure,
-                    "see": f.cause.example,
-                }
-                for f in self.findings
-            ],
-            "kernel": self._kernel_facts(),
-        }
-
-    def _kernel_facts(self) -> Json | None:
-        counters = self.counters
-        if not counters:
-            return None
-        launches = launch_count(self.row, counters)
-        moved = counters.total("bytes_read", "bytes_written") * launches / len(counters.launches)
-        facts: Json = {"name": counters.kernel, "launches": launches, "memory_bytes": moved}
-        facts |= {
-            name: round(counters.of_kernel(name))
-            for name in ("blocks", "threads", "registers", "shared_bytes")
-        }
-        return facts | {name: counters.of_kernel(name) for name in ("occupancy", "possible_occupancy")}
+    launches: int
 
 
-def launch_count(row: Row, counters: Counters) -> int:
-    """Where only the first few were profiled: as many as would fill the row's time, but at most one a step."""
+def diagnose(run: Run, launches: list[Launch]) -> list[Diagnosis]:
+    """Of each workload's row that passed. `launches` are those that were profiled, if any."""
+    limits = limits_of(run)
+    keyed = [(row.key, row) for row in run.passed() if row.key and not row.key.of_machine]
+    rivals: dict[tuple[object, ...], list[Row]] = defaultdict(list)
+    for key, row in keyed:
+        rivals[key.case, key.kind].append(row)
+    diagnoses = []
+    for key, row in keyed:
+        counters = Counters(own) if (own := launches_of(row.name, launches)) else None
+        count = _launch_count(row, counters) if counters else 1
+        if key.kind == Kind.GPU:
+            findings = _on_gpu(row, limits, counters, count)
+        elif key.kind == Kind.TRANSFER:
+            wrapped = (one.ns for one in rivals[key.case, Kind.GPU] if one.setting == row.around)
+            findings = list(from_times.transfers(row, row.counters.get("kernel_ns") or next(wrapped, None)))
+        else:
+            findings = list(from_times.cpu_limits(row)) if key.kind == Kind.CPU else []
+        findings = sorted((one for one in findings if one.share >= LEAST_SHARE), key=lambda one: -one.share)
+        fastest = min(rivals[key.case, key.kind], key=lambda one: one.call_ns)
+        diagnoses.append(Diagnosis(row, findings, _best_case_ns(key, row, limits), fastest, counters, count))
+    return diagnoses
+
+
+def _launch_count(row: Row, counters: Counters) -> int:
+    """Where only the first were profiled: one a step, or as many as would fill the row's time."""
     profiled = len(counters.launches)
     if counters.complete:
         return profiled
     filling = round(profiled * row.ns / max(counters.total("ns"), 1))
-    return max(profiled, min(filling, row.key.steps) if row.key and row.key.steps else filling)
+    one_a_step = filling / PROFILED_SLOWDOWN <= row.steps <= filling * PROFILED_SLOWDOWN
+    return max(profiled, row.steps if one_a_step else filling)
 
 
-def diagnose(row: Row, limits: Limits | None, counters: Counters | None) -> Diagnosis:
-    on_gpu = row.kind == Kind.GPU
-    findings = _on_gpu(row, limits, counters) if on_gpu else list(from_times.on_host(row))
-    findings = sorted((f for f in findings if f.share >= LEAST_SHARE), key=lambda f: -f.share)
-    best = None
-    if limits and row.key and row.kind in (Kind.GPU, Kind.TRANSFER):
-        case = Case(row.key.n, row.key.steps, [row])
-        best = BestCase(limits, row.key.type).predict(RESIDENT if on_gpu else TRANSFERS, case)
-    return Diagnosis(row, findings, best.ns if best else None, counters)
-
-
-def _on_gpu(row: Row, limits: Limits | None, counters: Counters | None) -> list[Finding]:
-    kernel_share = 1.0
-    findings = []
+def _on_gpu(row: Row, limits: Limits | None, counters: Counters | None, count: int) -> list[Finding]:
+    findings, kernel_share = [], 1.0
     if limits:
-        launching = from_times.launches(row, limits, launch_count(row, counters) if counters else 1)
+        launching = from_times.launches(row, limits, count)
         if at_limit := list(from_times.gpu_limits(row, limits)):
             return [launching, *at_limit]  # whatever else the counters show is costing little
         findings, kernel_share = [launching], 1 - launching.share
         if not counters and launching.share < LEAST_SHARE:
             findings += from_times.slow_steps(row, limits)
     if counters:
-        findings += [replace(f, share=f.share * kernel_share) for f in from_counters.findings(counters)]
+        found = from_counters.findings(counters, row.bytes * len(counters.launches) / count)
+        findings += [replace(one, share=one.share * kernel_share) for one in found]
     return findings
+
+
+def _best_case_ns(key: Key, row: Row, limits: Limits | None) -> float | None:
+    if key.kind == Kind.CPU:
+        return row.ns * min(1, row.counters.get("of_limit", 0)) or None
+    side = {Kind.GPU: RESIDENT, Kind.TRANSFER: TRANSFERS}.get(key.kind)
+    best = limits and side and BestCase(limits, key.type).predict(side, Case(key.n, key.steps, [row]))
+    return best.ns if best else None

@@ -2,29 +2,22 @@
 
 import argparse
 import json
-import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from breakeven_tools import machine
 from breakeven_tools.answers import summary, verdicts
-from breakeven_tools.document import Heading, Picture, as_markdown, as_plain_text
-from breakeven_tools.errors import OK, UsageError, say
-from breakeven_tools.estimate.complete import estimated
+from breakeven_tools.document import as_plain_text
+from breakeven_tools.errors import OK, say
+from breakeven_tools.estimate.complete import answering_series
 from breakeven_tools.estimate.profile import find_profile
 from breakeven_tools.merge import merged
-from breakeven_tools.report.csv_file import csv_text
-from breakeven_tools.report.page import as_page
-from breakeven_tools.report.tables import all_rows_table
+from breakeven_tools.report.writing import write_report
 from breakeven_tools.runs import Run, load
-from breakeven_tools.saving import save_all
-from breakeven_tools.series import Series, series_of, step_series_of
+from breakeven_tools.series import Series
 from breakeven_tools.sides import has_gpu_rows
 from breakeven_tools.text import one_line
-
-_SIGNATURE = "<!-- Written by `breakeven report`, which replaces this file. -->\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,40 +59,9 @@ def _load_all(paths: list[Path]) -> list[Run]:
     return runs
 
 
-def _check_folder(folder: Path, names: Iterable[str]) -> None:
-    """An earlier report is known by its README."""
-    readme = folder / "README.md"
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"--out: {folder} is not a folder")
-    if readme.exists() and readme.read_bytes().startswith(_SIGNATURE.strip().encode()):
-        return
-    for path in (folder / name for name in names):
-        if path.exists():
-            raise UsageError(f"--out: {path} is not a report's, and would be replaced: choose another folder")
-
-
-def _old_plots(folder: Path) -> set[str]:
-    readme = folder / "README.md"
-    text = readme.read_text("utf-8", "replace") if readme.exists() else ""
-    return set(re.findall(r"^!\[.*\]\(([\w-]+\.png)\)$", text, re.MULTILINE))
-
-
-def _replace_report(folder: Path, files: dict[str, bytes]) -> None:
-    _check_folder(folder, files)
-    folder.mkdir(parents=True, exist_ok=True)
-    outdated = _old_plots(folder) - set(files)
-    save_all({folder / name: content for name, content in files.items()})
-    for name in outdated:
-        (folder / name).unlink(missing_ok=True)
-
-
 def _answering_series(run: Run, options: argparse.Namespace) -> list[Series]:
-    every_series = series_of(run) + step_series_of(run)
     gpu = options.gpu or (options.default_gpu if run.setting("gpu") == "" else None)
-    if not gpu:
-        return every_series
-    profile = find_profile(gpu)
-    return [estimated(series, profile) for series in every_series]
+    return answering_series(run, find_profile(gpu) if gpu else None)
 
 
 def _printed(run: Run, every_series: list[Series], brief: bool) -> str:
@@ -119,21 +81,7 @@ def run(options: argparse.Namespace) -> int:
         runs = _merge_alike(runs)
 
     answering = {one.label: _answering_series(one, options) for one in runs}
-
-    # matplotlib takes a second to load, which the other commands need not wait for.
-    from breakeven_tools.report import canvas, outline
-
-    with canvas.house_style():
-        blocks = outline.outline(runs, answering)
-    texts = {
-        "README.md": _SIGNATURE + as_markdown(blocks),
-        "results.csv": csv_text(runs),
-        "index.html": as_page(outline.TITLE, [*blocks, Heading("Every row"), all_rows_table(runs)]),
-    }
-    files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    files |= {block.file_name: block.png for block in blocks if isinstance(block, Picture)}
-    _replace_report(options.out, files)
-
+    write_report(runs, answering, options.out)
     if options.format == "json":
         each = [summary.as_json(answering[one.label], one.warnings()) | {"run": one.label} for one in runs]
         print(*map(json.dumps, each), sep="\n")

@@ -25,8 +25,9 @@ _HOW_TO_READ = (
     "the breakeven command narrows it."
 )
 _CALLS = (
-    "Here the data is uploaded once, the GPU's best variant is called many times without waiting, and the "
-    "result is downloaded once. All cores make as many calls. The GPU's start is paid once in each process."
+    "Here the data is uploaded once with cudaMemcpy, the GPU's best variant is called many times without "
+    "waiting, and the result is downloaded once. All cores make as many calls. The GPU's start is paid once "
+    "in each process."
 )
 _LADDERS = (
     "The tables rank the variants by what the caller waits, and give the speed-up over the best CPU row. "

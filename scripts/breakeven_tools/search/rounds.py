@@ -97,8 +97,7 @@ class Search:
             return False
         noun = "step count" if self._subject.n else "size"
         what = f"{counted(len(plan), noun)} from {min(plan):,} to {max(plan):,}"
-        seconds = share * (self._deadline - time.monotonic())
-        if seconds <= 0:
+        if time.monotonic() >= self._deadline:
             say(f"left out {what}: the time limit was reached")
             return False
         subject = self._subject
@@ -108,6 +107,7 @@ class Search:
             if not names:
                 return False
             say(f"{subject.workload} {subject.type}: measuring {what}")
+            seconds = share * (self._deadline - time.monotonic())
             run = self._program.measure([*flags, filter_flag(names)], seconds)
             self._runs.append(_marked_as_over_steps(run) if subject.n else run)
         except Refusal as refusal:
