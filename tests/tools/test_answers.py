@@ -1,5 +1,6 @@
 """Fitted crossings, the closing table, many calls, and the search over steps."""
 
+import itertools
 import json
 import math
 import random
@@ -91,6 +92,13 @@ def test_the_ranges_of_the_published_suite_overlap_those_of_the_search():
     assert len(suite) == 2 and all(
         s.low < search[cpu].high and search[cpu].low < s.high for cpu, s in suite.items()
     )
+
+
+def test_the_table_fits_a_terminal():
+    table = summary(series_of(load(ROOT / "results" / "h100" / "suite.json")), [])[1]
+    text = as_plain_text([table])
+    assert max(map(len, text.splitlines())) <= 120
+    assert sorted(text.split()) == sorted(" ".join(itertools.chain(table.header, *table.rows)).split())
 
 
 def test_the_answers_as_data(fake):

@@ -5,12 +5,16 @@ import os
 import re
 
 import pytest
+from fake_bench import failure
 from fake_search import pick
-from tool_support import BENCH, ROOT, SCRIPTS, call, needed, row, start, write_run
+from tool_support import BENCH, ROOT, SCRIPTS, call, name_of, needed, row, start, write_run
 
 from breakeven_tools.estimate.accuracy import accuracy
+from breakeven_tools.estimate.complete import answering_series
 from breakeven_tools.estimate.models import BestCase
 from breakeven_tools.estimate.profile import published
+from breakeven_tools.runs import run_of
+from breakeven_tools.series import Basis
 from breakeven_tools.sides import RESIDENT
 
 # One nanosecond an item, so the crossing is the GPU's time in ns. The scan moves 8 bytes an item too.
@@ -24,8 +28,9 @@ def time_of(gpu, workload, n):
 
 
 @pytest.mark.parametrize(("target", "source"), [("h100", "h200"), ("h200", "h100")])
-def test_the_published_error(target, source):
+def test_the_published_error(target, source, capsys):
     found = accuracy(published(target), published(source))
+    assert f"is {found.median_error:.1%}." in call(capsys, "gpu", target, "--estimate_from", source)[1]
     assert found.median_error <= 0.1 and min(map(len, found.time_errors.values())) > 50
     assert len(found.crossing_factors) >= 6 and max(found.crossing_factors.values()) <= 1.5
 
@@ -108,6 +113,35 @@ def test_a_workload_with_only_cpu_code_gets_a_best_case_from_this_gpus_limits(fa
     output = fake.search(**model)[1]
     assert "on the GPU, even a perfect kernel loses below n=8,900, and wins at most 10.0×" in output
     assert "transfers, even a perfect kernel loses below n=10,000, and wins at most 5.00×" in output
+
+
+def test_the_report_of_such_a_search_gives_the_best_case_too(fake, tmp_path, capsys):
+    model = NO_GPU | {"gpu": "Fake GPU", "machine": True, "operations": 1000}
+    found = fake.data("--out", tmp_path / "found.json", **model)["answers"]
+    output = call(capsys, "report", tmp_path / "found.json", "--out", tmp_path / "out", "--format=json")[1]
+    assert json.loads(output)["answers"] == found
+    assert "even a perfect kernel" in (tmp_path / "out" / "README.md").read_text()
+
+
+def test_a_failed_gpu_variant_is_not_replaced_by_a_best_case():
+    suite = json.loads((ROOT / "results" / "h100" / "suite.json").read_text())
+    kept = [one for one in suite["benchmarks"] if re.match("limit|add/cpu", one["name"])]
+    for more, basis in [([], Basis.BEST_CASE), ([failure(name_of("gpu_a", 10))], Basis.MEASURED)]:
+        (series,) = answering_series(run_of("in memory", suite | {"benchmarks": kept + more}))
+        assert series.basis == basis
+
+
+def test_what_a_data_sheet_leaves_out_is_shown(tmp_path, capsys):
+    (tmp_path / "small.json").write_text('\ufeff{"gb_per_s": 300, "f32_tflops": 8, "bus_gb_per_s": 16}')
+    status, output, _ = call(capsys, "gpu", tmp_path / "small.json")
+    facts = dict(re.findall(r"^(.+?)  +(.+)$", output, re.MULTILINE))
+    assert (status, facts["memory, rated"], facts["f32 arithmetic"]) == (0, "300 GB/s", "8.00 TFLOP/s")
+    assert (facts["upload"], facts["L2 cache"], facts["measured workloads"]) == (
+        "13.8 GB/s",
+        "50 MiB",
+        "none",
+    )
+    assert call(capsys, "gpu", tmp_path / "small.json", "--estimate_from=h100")[0] == 2
 
 
 def test_a_users_workload_is_not_taken_for_ours_by_its_name(fake):

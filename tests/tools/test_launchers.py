@@ -1,15 +1,12 @@
 """The shell scripts, and the installed command."""
 
 import os
+import shutil
 import sys
 
+import pytest
 from fake_bench import entry
-from tool_support import SCRIPTS, needed, start, write_run
-
-
-def write_script(path, body):
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
+from tool_support import SCRIPTS, needed, row, start, write_run, write_script
 
 
 def test_the_first_python_with_the_packages_is_chosen(tmp_path):
@@ -25,6 +22,35 @@ def test_without_the_packages_the_message_says_what_to_install(tmp_path):
     assert (result.returncode, result.stdout) == (2, "") and "python3-scipy" in result.stderr
 
 
+@pytest.fixture
+def run_script(tmp_path):
+    """scripts/run, in a checkout whose program saves CPU rows of the scan and notes its flags."""
+    for folder in ("scripts", "build"):
+        (tmp_path / folder).mkdir()
+    shutil.copy(SCRIPTS / "run", tmp_path / "scripts")
+    for name in ("report", "breakeven"):
+        (tmp_path / "scripts" / name).symlink_to(SCRIPTS / name)
+    write_script(tmp_path / "scripts" / "setup", "true")
+    rows = [row("cpu_tuned", 10**k, 10**k, workload="scan", bytes=8 * 10**k) for k in range(2, 8)]
+    write_run(tmp_path / "rows.json", rows, gpu="")
+    write_script(tmp_path / "build" / "bench", 'cp rows.json "${1#*=}"; shift; echo "$@" >flags')
+    environment = os.environ | {"BREAKEVEN_BUILD": str(tmp_path / "build")}
+    return lambda *flags: start(tmp_path / "scripts" / "run", *flags, cwd=tmp_path, env=environment)
+
+
+@pytest.mark.parametrize(("flags", "gpu"), [([], "H100"), (["--gpu", "h200"], "H200")])
+def test_a_run_without_a_gpu_ends_with_an_estimate(run_script, tmp_path, flags, gpu):
+    result = run_script(*flags, "--seed", "3")
+    assert result.returncode == 0 and "scan f32 (estimate)" in result.stdout and gpu in result.stdout
+    assert (tmp_path / "flags").read_text() == "--seed 3\n"
+
+
+def test_an_unknown_gpu_is_refused_before_the_run(run_script, tmp_path):
+    result = run_script("--gpu=h300")
+    assert result.returncode == 2 and "'h300' is neither" in result.stderr
+    assert not (tmp_path / "flags").exists() and not list((tmp_path / "runs").iterdir())
+
+
 def test_the_installed_command_works_after_it_is_moved(tmp_path):
     cmake = needed("cmake")
     (tmp_path / "CMakeLists.txt").write_text(
@@ -38,6 +64,8 @@ def test_the_installed_command_works_after_it_is_moved(tmp_path):
     run = write_run(tmp_path / "run.json", [entry("BM_a", 1)])
     assert start(tmp_path / "link", "report", run, "--out=out", cwd=tmp_path).returncode == 0
     assert "function sortBy" in (tmp_path / "out" / "index.html").read_text()
+
+    assert "NVIDIA H200" in start(tmp_path / "link", "gpu", "h200", cwd=tmp_path).stdout
 
     write_script(prefix / "bin" / "breakeven-bench", "echo mine/gpu_a/f32/n:1/manual_time")
     assert "the program has mine" in start(tmp_path / "link", "theirs", cwd=tmp_path).stderr

@@ -30,6 +30,12 @@ def start(*command, **options):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120, **options)
 
 
+def write_script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
 def call(capsys, *arguments):
     """The `breakeven` command, in this process: its status, output and messages."""
     status = cli.main(list(map(str, arguments)))

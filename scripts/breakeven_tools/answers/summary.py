@@ -90,9 +90,14 @@ def _overruled(each: list[Answer]) -> list[str]:
 def calls_table(series: Series) -> list[Block]:
     """Nothing if the GPU never pays. Of the small sizes at which it does not, only the last is shown."""
     spaced: list[CallCosts] = []
-    spacing = CALL_TABLE_SPACING ** (1 / series.growth) if any(c.searched for c in series.cases) else 1
-    for costs in call_costs(series):
-        spaced += [costs] if not spaced or costs.n >= spacing * spaced[-1].n else []
+    every = call_costs(series)
+    for costs in every:
+        if (
+            not spaced
+            or costs == every[-1]
+            or costs.n >= CALL_TABLE_SPACING ** (1 / series.growth) * spaced[-1].n
+        ):
+            spaced.append(costs)
     paying = [index for index, costs in enumerate(spaced) if costs.calls_to_repay()]
     starts = [0, series.gpu_start_ns] if series.gpu_start_ns else [0]
     rows: list[list[Cell]] = [

@@ -52,7 +52,10 @@ def scaled(series: Series, profile: Profile, source: Profile) -> Series | None:
 
 
 def _estimate(series: Series, profile: Profile, model: FromRows, how: str) -> Series:
-    origin = f"The CPU was measured here, but the {profile.name} was not: its side is an estimate, {how}."
+    origin = (
+        f"The CPU was measured here, but the {profile.name} was not: its side is an estimate, {how}. "
+        "The transfers are those of that run's own host."
+    )
     return replace(
         _completed(series, model), basis=Basis.ESTIMATE, origin=origin, gpu_start_ns=profile.start_ns
     )

@@ -53,7 +53,7 @@ def profile(ncu: str | None, program: Program, flags: list[str], rows: list[Row]
             done += [last] if not done or len(by_row[last]) >= MOST_LAUNCHES else []
         launches += [launch for name in done for launch in by_row[name][:MOST_LAUNCHES]]
         groups.append([name for name in names if name not in done])
-    return launches, ""
+    return launches, "" if launches else "There are no hardware counters, as ncu saw no kernel."
 
 
 def _start(ncu: str, most_launches: int, command: list[str]) -> tuple[list[Launch], str]:
