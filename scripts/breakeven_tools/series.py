@@ -168,8 +168,12 @@ def _split_by_steps(cases: list[Case]) -> list[list[Case]]:
 
 
 def main_series(run: Run) -> list[Series]:
-    """One for each workload: that with the most sizes, and of those the first."""
+    return one_for_each_workload(series_of(run))
+
+
+def one_for_each_workload(every_series: list[Series]) -> list[Series]:
+    """That with the most sizes, and of those the first."""
     chosen: dict[str, Series] = {}
-    for series in series_of(run):
+    for series in (one for one in every_series if not one.over_steps):
         chosen[series.workload] = max(chosen.get(series.workload, series), series, key=lambda s: len(s.cases))
     return list(chosen.values())

@@ -26,8 +26,8 @@ def needed(*names):
     return next(filter(None, map(shutil.which, map(str, names))), None) or missing(names[0])
 
 
-def start(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120, **options)
+def start(*command, timeout=120, **options):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout, **options)
 
 
 def write_script(path, body):

@@ -110,7 +110,7 @@ def outline(all_runs: list[Run], answering: dict[str, list[Series]]) -> list[Blo
             steps += [heading, *_picture(f"steps-{stem}", f"{title}: the cost of a step by technique", plot)]
             steps.append(tables.step_table(versions))
 
-    speedup = _picture("speedup", "The GPU's speed-up against size", size_plots.speedup_plot(runs))
+    speedup = _picture("speedup", "The GPU's speed-up against size", size_plots.speedup_plot(runs, answering))
     transfers = _picture("transfers", "Upload, kernel and download", cost_plots.transfer_plot(runs))
     roofline = _picture("roofline", "Operations a second and a byte", cost_plots.roofline_plot(runs))
     return [

@@ -9,7 +9,7 @@ from breakeven_tools.report import canvas
 from breakeven_tools.report.canvas import Canvas, draw_line, log_axis, plain, shortened
 from breakeven_tools.report.tables import Versions
 from breakeven_tools.runs import Run
-from breakeven_tools.series import Series, main_series
+from breakeven_tools.series import Basis, Series, main_series, one_for_each_workload
 from breakeven_tools.sides import (
     ALL_CORES,
     ONE_CORE,
@@ -40,13 +40,17 @@ def workload_pens(runs: dict[str, Run]) -> dict[str, tuple[str, str]]:
     return dict(zip(workloads, canvas.PENS, strict=False))
 
 
-def _races(run: Run, side: Side) -> list[tuple[Series, Race]]:
-    races = [(series, race(series, strongest_cpu(series), side)) for series in main_series(run)]
+def _races(every_series: list[Series], side: Side) -> list[tuple[Series, Race]]:
+    races = [(one, race(one, strongest_cpu(one), side)) for one in one_for_each_workload(every_series)]
     return [(series, result) for series, result in races if result.points]
 
 
-def speedup_plot(runs: dict[str, Run]) -> bytes | None:
-    races = {(label, side): _races(run, side) for label, run in runs.items() for side in _SPEEDUP_TITLES}
+def speedup_plot(runs: dict[str, Run], answering: dict[str, list[Series]]) -> bytes | None:
+    races = {
+        (label, side): _races(answering[run.label], side)
+        for label, run in runs.items()
+        for side in _SPEEDUP_TITLES
+    }
     results = [result for found in races.values() for _, result in found]
     if not results:
         return None
@@ -85,6 +89,7 @@ def _legend_name(series: Series) -> str:
     """The steps decide how much work a transfer buys, so a line cannot be read without them."""
     steps = dict.fromkeys(f"{case.steps:,}" for case in (series.cases[0], series.cases[-1]) if case.steps)
     details = [shortened(axes_text(series.problem), 24), f"{' down to '.join(steps)} steps" if steps else ""]
+    details += [] if series.basis == Basis.MEASURED else [series.basis]
     return shortened(series.workload, 24) + "".join(f" ({detail})" for detail in details if detail)
 
 
