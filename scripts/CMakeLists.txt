@@ -25,5 +25,5 @@ if(TARGET breakeven_bench)
                     COMMAND ${CMAKE_COMMAND} -E env --unset=DESTDIR ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR}
                             --prefix ${PROJECT_BINARY_DIR}/package --component Unspecified
                     VERBATIM)
-  add_dependencies(breakeven_package breakeven_bench breakeven_harness)
+  add_dependencies(breakeven_package breakeven_bench)
 endif()

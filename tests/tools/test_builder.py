@@ -1,7 +1,32 @@
 """`breakeven mine.cu`."""
 
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
 import pytest
-from tool_support import call
+from tool_support import BENCH, SCRIPTS, call, needed, start
+
+PROGRAMS = Path(__file__).with_name("programs")
+QUICK = ["--gpu=h100", "--benchmark_min_time=3x", "--max_size=2^16"]
+
+
+def cmake_setting(name):
+    cache = Path(needed(BENCH)).with_name("CMakeCache.txt").read_text()
+    return "".join(re.findall(rf"^{name}:\w+=(.*)", cache, re.MULTILINE))
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Runs a command on a file. A sanitized build's libraries need the flags that they were compiled with."""
+    flags = cmake_setting("CMAKE_CXX_FLAGS").split()
+    environment = os.environ | {
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        "BREAKEVEN_BUILD": str(BENCH.parent),
+    }
+    return lambda *command: start(*command, "--", *flags, cwd=tmp_path, env=environment, timeout=600)
 
 
 @pytest.mark.parametrize(
@@ -11,3 +36,41 @@ from tool_support import call
 def test_refusals(capsys, arguments, cause):
     status, _, message = call(capsys, *arguments)
     assert status == 2 and cause in message
+
+
+def test_a_file_is_built_once_with_optimisation_and_searched(build, tmp_path):
+    shutil.copy(PROGRAMS / "cpu_only.cpp", tmp_path / "my first try.cpp")
+    first, second = (build(SCRIPTS / "breakeven", "my first try.cpp", *QUICK, "--format=json") for _ in "12")
+    assert first.returncode == 0, first.stderr
+    assert "building" in first.stderr and "building" not in second.stderr
+    found = json.loads(first.stdout)
+    assert {(one["workload"], one["data"], one["best_case"]) for one in found["answers"]} == {
+        ("square", "resident", True),
+        ("square", "transferred", True),
+    }
+    assert "optimis" not in str(found["warnings"])
+
+
+def test_the_installed_command_passes_flags_on_and_warns_of_an_unoptimised_build(build, tmp_path):
+    installing = ["--install", BENCH.parent, "--prefix", tmp_path / "prefix", "--component", "Unspecified"]
+    assert start(needed("cmake"), *installing).returncode == 0
+    command = tmp_path / "prefix" / "bin" / "breakeven"
+    result = build(command, PROGRAMS / "cpu_only.cpp", *QUICK, "-O0", '-DNAME="mine"')
+    table, _, sentences = result.stdout.partition("\nmine f32 (best case)  ")
+    assert result.returncode == 0 and "from which the GPU wins" in table, result.stderr
+    assert "even a perfect kernel" in sentences and "optimis" in sentences
+
+
+def test_a_compilers_error_is_shown_as_it_is(build, tmp_path):
+    (tmp_path / "wrong.cpp").write_text("int main() {\n  return undeclared;\n}\n")
+    result = build(SCRIPTS / "breakeven", "wrong.cpp")
+    assert result.returncode == 2 and re.search(r"wrong\.cpp:2:10: error: .*undeclared", result.stderr)
+
+
+def test_a_cuda_file_is_built_for_explain_too(build):
+    if not Path(cmake_setting("CMAKE_CUDA_COMPILER")).is_file():
+        pytest.skip("this build has no CUDA")
+    flags = ["--benchmark_filter=/cpu_", "--types=all", "--sizes=100", "--format=json"]
+    result = build(SCRIPTS / "explain", "--bench", PROGRAMS / "slow_kernels.cu", *flags)
+    assert result.returncode == 0, result.stderr
+    assert [row["name"].partition("/")[0] for row in json.loads(result.stdout)["rows"]] == ["scale", "mix"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from breakeven_tools import flags, machine
 from breakeven_tools.answers import summary, verdicts
 from breakeven_tools.builder import is_source
-from breakeven_tools.document import Paragraph, as_plain_text
+from breakeven_tools.document import Bullets, Paragraph, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError
 from breakeven_tools.keys import Key
 from breakeven_tools.merge import json_text, merged
@@ -166,9 +166,9 @@ def run(options: argparse.Namespace) -> int:
     if not results:
         raise UsageError("no row could run")
     found = merged(results)
-    notes = found.omissions() + found.warnings()
     if options.format == "json":
-        print(json.dumps(summary.as_json(every_series, notes), indent=1))
+        print(json.dumps(summary.as_json(every_series, found.omissions() + found.warnings()), indent=1))
     else:
-        print("\n" + as_plain_text(summary.summary(every_series, notes)), end="")
+        left_out = [Bullets(found.omissions())] if found.left_out else []
+        print("\n" + as_plain_text([*left_out, *summary.summary(every_series, found.warnings())]), end="")
     return FAILED if found.failed() else OK
