@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from fake_bench import context
+from fake_bench import context, entry, fields
 
 from breakeven_tools import cli
 
@@ -26,8 +26,14 @@ def needed(*names):
     return next(filter(None, map(shutil.which, map(str, names))), None) or missing(names[0])
 
 
-def start(*command, **options):
-    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120, **options)
+def start(*command, timeout=120, **options):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=timeout, **options)
+
+
+def write_script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
 
 
 def call(capsys, *arguments):
@@ -40,6 +46,12 @@ def write_run(path, entries, **settings):
     path.parent.mkdir(exist_ok=True)
     path.write_text(json.dumps({"context": context(**settings), "benchmarks": entries}))
     return path
+
+
+def row(variant, n, ns, *, workload="add", steps=None, problem=None, tuning=None, **more):
+    """An entry with its fields. `entry(name_of(...))` is one of release 1.0, which has none."""
+    described = fields(variant, n, workload, "f32", steps, problem, tuning)
+    return entry(described["name"], ns) | described | more
 
 
 def name_of(variant, n, workload="add", steps=None):

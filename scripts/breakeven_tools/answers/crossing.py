@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from breakeven_tools.rows import joint_noise
-from breakeven_tools.series import Series, Side
+from breakeven_tools.series import Basis, Series
+from breakeven_tools.sides import Side
 
 BRACKET = 1.25  # a crossing is found once it lies between two sizes this close
 LEAST_MARGIN = 0.03  # two starts of one program differ by this much, however quiet their samples
@@ -16,9 +17,10 @@ LEAST_INTERLUDE = 1.1  # the speed-up that a lead needs to count, if it is later
 
 @dataclass(frozen=True)
 class Point:
-    n: int
+    n: int  # the size, or the steps in a series over steps
     speedup: float  # of the GPU
     margin: float  # a lead within this share is a tie
+    gpu_variant: str = ""  # the best at this size, with its tuning setting
 
     @property
     def gpu_ahead(self) -> bool:
@@ -77,11 +79,12 @@ class Race:
 def race(series: Series, cpu: Side, gpu: Side) -> Race:
     points = []
     for case in series.deciding_cases():
-        on_cpu, on_gpu = cpu.best(case), gpu.best(case)
-        if on_cpu and on_gpu:
+        on_cpu, on_gpu, cpu_ns = cpu.best(case), gpu.best(case), cpu.ns(case)
+        if on_cpu and on_gpu and cpu_ns:
             # Half of an interquartile range lies on each side of the median.
             margin = max(LEAST_MARGIN, joint_noise(on_cpu, on_gpu, UNKNOWN_NOISE) / 2)
-            points.append(Point(case.n, on_cpu.call_ns / on_gpu.call_ns, margin))
+            variant = "a perfect kernel" if series.basis == Basis.BEST_CASE else on_gpu.title
+            points.append(Point(case.position, cpu_ns / on_gpu.call_ns, margin, variant))
     return race_of(points)
 
 
