@@ -5,8 +5,8 @@ breakeven_configure(breakeven_io)
 target_link_libraries(breakeven_io PRIVATE fmt::fmt Threads::Threads)
 
 if(BREAKEVEN_HDF5)
-  target_sources(breakeven_io PRIVATE hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp hdf5_storage.cpp
-                                      hdf5_types.cpp hdf5_writer.cpp)
+  target_sources(breakeven_io PRIVATE hdf5_attributes.cpp hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp
+                                      hdf5_storage.cpp hdf5_types.cpp hdf5_writer.cpp)
   target_link_libraries(breakeven_io PRIVATE HDF5::HDF5)
   target_compile_definitions(breakeven_io PRIVATE BREAKEVEN_HDF5)
 else()

@@ -48,6 +48,22 @@ Format format_by_name(const Location& location) {
   return location.dataset.empty() ? format_by_extension(location.file) : Format::kHdf5;
 }
 
+// HDF5 may begin with a "user block" of 512, 1024, 2048... bytes, in which MATLAB keeps a header of its own.
+bool has_hdf5_after_user_block(const File& file) {
+  std::string magic(kHdf5Magic.size(), '\0');
+  for (std::uint64_t offset = 512; offset + magic.size() <= file.size(); offset *= 2) {
+    file.read_at(offset, std::as_writable_bytes(std::span(magic)));
+    if (magic == kHdf5Magic) return true;
+  }
+  return false;
+}
+
+Format format_to_read(const File& file, const Location& location) {
+  if (!location.dataset.empty()) return Format::kHdf5;
+  if (const Signature* signature = find_signature(file.head(kLongestSignature))) return signature->format;
+  return has_hdf5_after_user_block(file) ? Format::kHdf5 : format_by_extension(location.file);
+}
+
 // Text under one of these names would fail only later, in the program that opens it.
 void require_name_fit_for_text(const fs::path& file) {
   static constexpr auto kBinary = std::to_array<std::string_view>(
@@ -66,6 +82,7 @@ void require_name_fit_for_text(const fs::path& file) {
 }  // namespace
 
 std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType text_type) {
+  reserve_standard_descriptors();
   const Location parsed = parse_location(location);
   if (parsed.file.empty()) return open_text(File::standard_input(), text_type);
 
@@ -74,9 +91,7 @@ std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType
   if (!file.is_regular()) return open_text(std::move(file), text_type);
   if (file.size() == 0) throw FileError(file.name(), "is empty");
 
-  const Signature* signature = find_signature(file.head(kLongestSignature));
-  const Format format =
-      signature != nullptr && parsed.dataset.empty() ? signature->format : format_by_name(parsed);
+  const Format format = format_to_read(file, parsed);
   if (format == Format::kNpy) return open_npy(std::move(file));
   if (format == Format::kHdf5) return open_hdf5(parsed);
   return open_text(std::move(file), text_type);
@@ -84,6 +99,7 @@ std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType
 
 std::unique_ptr<ArrayWriter> create_array(const std::string& location, ElementType type, const Shape& shape) {
   if (!is_supported(type)) throw FileError(location, "no array file holds " + name_of(type));
+  reserve_standard_descriptors();
   require_writable_format(location);
   const Location parsed = parse_location(location);
   const Layout layout = layout_of(type, shape, location);

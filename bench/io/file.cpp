@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "bench/io/file_error.hpp"
 
@@ -30,7 +31,19 @@ struct stat status_of(int descriptor, std::string_view name) {
   return status;
 }
 
+int duplicate(int standard_descriptor, std::string_view name) {
+  const int flags = ::fcntl(standard_descriptor, F_GETFL);
+  if (flags < 0 || (flags & O_PATH) != 0) throw FileError(name, "is closed");
+  return ::dup(standard_descriptor);
+}
+
 }  // namespace
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(descriptor, F_GETFD) < 0) ::open("/", O_PATH);  // takes the lowest free number
+  }
+}
 
 void throw_errno(std::string_view name, std::string_view action) {
   const std::string cause = std::generic_category().message(errno);
@@ -44,11 +57,11 @@ File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(st
 File::File(const std::filesystem::path& path, int flags, std::string name)
     : File(uninterrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC); }), std::move(name)) {}
 
-File File::standard_input() { return {::dup(STDIN_FILENO), "standard input"}; }
+File File::standard_input() { return {duplicate(STDIN_FILENO, "standard input"), "standard input"}; }
 
 File File::standard_output() {
   std::fflush(stdout);
-  return {::dup(STDOUT_FILENO), "standard output"};
+  return {duplicate(STDOUT_FILENO, "standard output"), "standard output"};
 }
 
 File File::for_appending(const std::filesystem::path& path, std::string name) {
@@ -118,6 +131,16 @@ void File::append(std::string_view text) {
     const auto count = uninterrupted([&] { return ::write(descriptor_, text.data(), text.size()); });
     if (count < 0) throw_errno(name_, "cannot write");
     text.remove_prefix(count);
+  }
+}
+
+void File::copy_at(std::uint64_t offset, const File& source, std::uint64_t source_offset,
+                   std::uint64_t bytes) {
+  std::vector<std::byte> buffer(1 << 20);
+  for (std::uint64_t done = 0; done < bytes; done += buffer.size()) {
+    buffer.resize(std::min<std::uint64_t>(buffer.size(), bytes - done));
+    source.read_at(source_offset + done, buffer);
+    write_at(offset + done, buffer);
   }
 }
 

@@ -13,6 +13,10 @@ namespace breakeven::io {
 // Throws a FileError that ends with the system's words for errno.
 [[noreturn]] void throw_errno(std::string_view name, std::string_view action);
 
+// A program that starts with a standard stream closed would give its number to the next file that it opens,
+// and then print into that file. This fills such numbers with descriptors on which reads and writes fail.
+void reserve_standard_descriptors();
+
 class File {
  public:
   // `flags` are those of open(2). Messages say `name`, since users do not know a draft's path.
@@ -41,6 +45,9 @@ class File {
   // These work on pipes too. An empty result is the end of the file.
   std::string read_some();
   void append(std::string_view text);
+
+  // Copies `bytes` bytes from `source`, a piece at a time.
+  void copy_at(std::uint64_t offset, const File& source, std::uint64_t source_offset, std::uint64_t bytes);
 
   // Grows the file to `bytes`, so that a full disk shows before the work rather than after it.
   void reserve(std::uint64_t bytes);

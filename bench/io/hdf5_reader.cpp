@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/io/formats.hpp"
+#include "bench/io/hdf5_attributes.hpp"
 #include "bench/io/hdf5_chunks.hpp"
 #include "bench/io/hdf5_library.hpp"
 #include "bench/io/hdf5_storage.hpp"
@@ -107,11 +108,13 @@ Hyperslab leading_hyperslab(const Layout& layout, std::uint64_t first, std::uint
 
 class Hdf5Reader final : public LaidOutReader {
  public:
-  Hdf5Reader(Handle dataset, Layout layout, hdf5::ReadPlan plan, std::string name)
+  Hdf5Reader(Handle dataset, Layout layout, hdf5::ReadPlan plan, hdf5::MissingValues missing,
+             std::string name)
       : LaidOutReader(std::move(layout)),
         dataset_(std::move(dataset)),
         memory_type_(hdf5::memory_type(type())),
         plan_(std::move(plan)),
+        missing_(std::move(missing)),
         name_(std::move(name)) {}
 
   bool reads_in_pieces() const override { return !plan_.caches_everything; }
@@ -120,6 +123,12 @@ class Hdf5Reader final : public LaidOutReader {
     const std::uint64_t count = layout().count_piece(first, into.size());
     for (std::uint64_t done = 0; done < count;) {
       done += read_some(first + done, std::min(plan_.longest_read, count - done), &into[done * type().bytes]);
+    }
+    if (const auto position = missing_.find_in(into)) {
+      throw FileError(name_,
+                      fmt::format("the value at index {} is missing: it is the _FillValue or missing_value; "
+                                  "replace it with a number or NaN",
+                                  fmt::join(layout().index_of(first + *position), ", ")));
     }
   }
 
@@ -146,6 +155,7 @@ class Hdf5Reader final : public LaidOutReader {
   Handle dataset_;  // keeps its file open
   Handle memory_type_;
   hdf5::ReadPlan plan_;
+  hdf5::MissingValues missing_;
   std::string name_;
 };
 
@@ -170,7 +180,9 @@ std::unique_ptr<ArrayReader> open_hdf5(const Location& location) {
 
   hdf5::ReadPlan plan = hdf5::plan_reading(creation, layout);
   Handle dataset = open(plan.access);
-  return std::make_unique<Hdf5Reader>(std::move(dataset), layout, std::move(plan), name);
+  hdf5::require_unpacked(dataset, name);
+  hdf5::MissingValues missing(dataset, creation, layout.type);
+  return std::make_unique<Hdf5Reader>(std::move(dataset), layout, std::move(plan), std::move(missing), name);
 }
 
 }  // namespace breakeven::io

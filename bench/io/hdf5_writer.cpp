@@ -28,8 +28,8 @@ Handle open_draft(const fs::path& original, const fs::path& draft) {
     return Handle(
         checked(H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), name, kCannotWrite));
   }
-  fs::copy_file(original, draft, fs::copy_options::overwrite_existing, error);
-  if (error) throw FileError(name, fmt::format("cannot make the copy to add to: {}", error.message()));
+  const File source(original, O_RDONLY, name);
+  File(draft, O_WRONLY, name).copy_at(0, source, 0, source.size());
   return hdf5::open_file(draft, H5F_ACC_RDWR, name);
 }
 
@@ -72,6 +72,23 @@ std::uint64_t lay_out(const Location& location, const fs::path& draft, const Lay
   return offset;
 }
 
+// If another run has written the file since our draft was copied from it, the draft lacks that run's dataset.
+// The values, which lie at `offset` in `finished`, then move to a fresh copy.
+void publish(PendingFile& draft, const File& finished, std::uint64_t offset, const Location& location,
+             const Layout& layout) {
+  if (draft.commit_unless_changed()) return;
+  constexpr int kMostAttempts = 100;  // each is lost only to a run that has succeeded
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    PendingFile fresh(location.file);
+    const std::uint64_t fresh_offset = lay_out(location, fresh.path(), layout);
+    File file(fresh.path(), O_WRONLY, finished.name());
+    file.copy_at(fresh_offset, finished, offset, layout.bytes());
+    file.close();
+    if (fresh.commit_unless_changed()) return;
+  }
+  throw FileError(finished.name(), "cannot write: another program keeps changing it");
+}
+
 }  // namespace
 
 std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, const Layout& layout) {
@@ -79,9 +96,9 @@ std::unique_ptr<ArrayWriter> create_hdf5(const Location& location, const Layout&
   const auto pending = std::make_shared<PendingFile>(location.file);
   if (!pending->is_draft()) throw FileError(name, "HDF5 cannot be written to a pipe or a device");
   const std::uint64_t offset = lay_out(location, pending->path(), layout);
-  return create_raw(File(pending->path(), O_RDWR, name), offset, layout, [pending](File& finished) {
+  return create_raw(File(pending->path(), O_RDWR, name), offset, layout, [=](File& finished) {
     finished.close();
-    pending->commit();
+    publish(*pending, File(pending->path(), O_RDONLY, name), offset, location, layout);
   });
 }
 

@@ -35,6 +35,11 @@ bool is_supported(ElementType type) {
   return (type.kind == 'i' || type.kind == 'u') && has_bytes(1, 8);
 }
 
+bool is_arithmetic(ElementType type) {
+  return is_supported(type) &&
+         (type.kind == 'i' || type.kind == 'u' || (type.kind == 'f' && type.bytes >= 4));
+}
+
 std::string name_of(ElementType type) {
   return type == ElementType{'b', 1} ? "bool" : fmt::format("{}{}", type.kind, type.bytes * 8);
 }

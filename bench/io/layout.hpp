@@ -32,7 +32,10 @@ std::string name_of(ElementType type);
 // Accepts a shape with at least one element, whose bytes fit in a file. Throws FileError.
 Layout layout_of(ElementType type, const Shape& shape, std::string_view name);
 
-// Calls `visitor` with a zero of the C++ type that `type` stands for: an integer, a float or a double.
+// Whether C++ has a number type for `type`: an integer, a float or a double.
+bool is_arithmetic(ElementType type);
+
+// Calls `visitor` with a zero of that C++ type.
 template <class Visitor>
 void visit_type(ElementType type, Visitor visitor) {
   const auto integer = [&](auto with_sign, auto without) {

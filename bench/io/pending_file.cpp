@@ -2,14 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <mutex>
 #include <optional>
 #include <random>
 #include <set>
+#include <thread>
 
 #include "bench/io/file.hpp"
 #include "bench/io/file_error.hpp"
@@ -63,6 +66,34 @@ void inherit_permissions(int draft, const struct stat& replaced) {
   ::fchmod(draft, replaced.st_mode & ACCESSPERMS);
 }
 
+// Differs whenever the file has been created, replaced or written.
+std::string version_of(const fs::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) return "";
+  return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
+// Our processes hold this lock for two system calls. One that is held for seconds is another program's, such
+// as flock(1) around this very run, and is not waited for. Nor is a file system that has no locks.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) : descriptor_(::open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 5s;
+    while (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(1ms);
+    }
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() { ::close(descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
 }  // namespace
 
 PendingFile::PendingFile(const fs::path& destination) : destination_(destination), draft_(destination) {
@@ -70,6 +101,7 @@ PendingFile::PendingFile(const fs::path& destination) : destination_(destination
   if (!file) return;
   destination_ = *file;
   draft_ = draft_beside(*file);
+  version_ = version_of(*file);
 
   struct stat replaced{};
   const bool replaces = ::stat(file->c_str(), &replaced) == 0;
@@ -94,6 +126,13 @@ void PendingFile::commit() {
   const std::scoped_lock lock(drafts().mutex);
   if (::rename(draft_.c_str(), destination_.c_str()) != 0) throw_errno(destination_.native(), "cannot write");
   drafts().paths.erase(draft_);
+}
+
+bool PendingFile::commit_unless_changed() {
+  const FolderLock lock(fs::absolute(destination_).parent_path());
+  if (version_of(destination_) != version_) return false;
+  commit();
+  return true;
 }
 
 std::unique_lock<std::mutex> PendingFile::discard_all() {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <mutex>
+#include <string>
 #include <string_view>
 
 namespace breakeven::io {
@@ -21,6 +22,9 @@ class PendingFile {
   // False where path() is the destination itself, which may not allow seeking or reading.
   bool is_draft() const { return draft_ != destination_; }
   void commit();
+  // For a draft that began as a copy of the destination. Returns false, and keeps the draft, if another
+  // process has written the destination since this object was made.
+  [[nodiscard]] bool commit_unless_changed();
 
   // Removes every draft of this process, for an exit that runs no destructors.
   // No new one can be made while the lock is held.
@@ -29,6 +33,7 @@ class PendingFile {
  private:
   std::filesystem::path destination_;
   std::filesystem::path draft_;
+  std::string version_;  // of the destination, when the draft was made
 };
 
 // Writes `text` through a PendingFile.

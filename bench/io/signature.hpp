@@ -17,6 +17,7 @@ struct Signature {
   std::string_view refusal;  // what the text reader says to it
 };
 
+inline constexpr std::string_view kHdf5Magic = "\x89HDF\r\n\x1a\n";
 inline constexpr std::size_t kLongestSignature = 8;
 
 // Null for a file that may be text.
@@ -25,8 +26,7 @@ inline const Signature* find_signature(std::string_view head) {
       "is UTF-16 text; save it as UTF-8 (Excel: CSV; PowerShell: -Encoding utf8)";
   static constexpr auto kSignatures = std::to_array<Signature>({
       {kNpyMagic, Format::kNpy, "is .npy, which cannot be read from a stream; name the file itself"},
-      {"\x89HDF\r\n\x1a\n", Format::kHdf5,
-       "is HDF5, which cannot be read from a stream; name the file itself"},
+      {kHdf5Magic, Format::kHdf5, "is HDF5, which cannot be read from a stream; name the file itself"},
       {"\xff\xfe", Format::kText, kUtf16},
       {"\xfe\xff", Format::kText, kUtf16},
       {"PK\x03\x04", Format::kText, "is a zip archive (.npz, .xlsx); save one array as .npy or text"},

@@ -17,23 +17,23 @@ namespace {
 
 class TextReader final : public LaidOutReader {
  public:
-  TextReader(Layout layout, std::vector<std::byte> bytes)
-      : LaidOutReader(std::move(layout)), bytes_(std::move(bytes)) {}
+  TextReader(Layout layout, ParsedText parsed)
+      : LaidOutReader(std::move(layout)), parsed_(std::move(parsed)) {}
 
   bool reads_in_pieces() const override { return false; }
+  std::vector<std::string> warnings() const override { return parsed_.warnings; }
 
   void read(std::uint64_t first, std::span<std::byte> into) const override {
     layout().count_piece(first, into.size());
-    std::copy_n(bytes_.data() + first * type().bytes, into.size(), into.data());
+    std::copy_n(parsed_.bytes.data() + first * type().bytes, into.size(), into.data());
   }
 
  private:
-  std::vector<std::byte> bytes_;
+  ParsedText parsed_;
 };
 
 void require_text_type(ElementType type, std::string_view name) {
-  const bool is_integer = type.kind == 'i' || type.kind == 'u';
-  if (is_supported(type) && (is_integer || (type.kind == 'f' && type.bytes >= 4))) return;
+  if (is_arithmetic(type)) return;
   throw FileError(name,
                   fmt::format("text holds integers, f32 or f64; for {}, use .npy or HDF5", name_of(type)));
 }
@@ -79,7 +79,7 @@ std::unique_ptr<ArrayReader> open_text(File file, ElementType type) {
   try {
     ParsedText parsed = parse_text(read_text(file), type, file.name());
     const Layout layout = layout_of(parsed.type, {parsed.bytes.size() / type.bytes}, file.name());
-    return std::make_unique<TextReader>(layout, std::move(parsed.bytes));
+    return std::make_unique<TextReader>(layout, std::move(parsed));
   } catch (const std::bad_alloc&) {
     throw FileError(file.name(), "is too large for memory as text; save it as .npy");
   }

@@ -48,6 +48,19 @@ bool is_hashes(std::string_view text) {
   return text.size() > 1 && text.find_first_not_of('#') == std::string_view::npos;
 }
 
+// Every language has its own spellings, so these are known by their form. Excel's are a '#' and a word in
+// capitals or ending in '!' or '?': "#NV", "#Н/Д", "#SPILL!", "#Name?". LibreOffice's end in a code from 500
+// to 599: "Err:502", "Fehler:502".
+bool is_spreadsheet_error(std::string_view text) {
+  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
+  if (text.size() > 4 && text.substr(text.size() - 4, 2) == ":5")
+    return std::ranges::all_of(text.substr(text.size() - 2), is_digit);
+  if (!take(text, '#') || text.empty() || is_digit(text[0]) || is_number(text)) return false;
+  if (text.ends_with('!') || text.ends_with('?')) return true;
+  return std::ranges::none_of(text, [](unsigned char c) { return std::islower(c); }) &&
+         std::ranges::any_of(text, [](unsigned char c) { return std::isupper(c) || c == '/'; });
+}
+
 bool holds_words(std::string_view text) {
   while (!text.empty()) {
     const std::string_view field = take_field(text).text;
@@ -56,15 +69,18 @@ bool holds_words(std::string_view text) {
   return false;
 }
 
-// A '#' inside a word ("1.#INF") or beginning a spreadsheet's error ("#N/A", "####") is no comment.
-// "## Notes" is one.
+// A '#' inside a word ("1.#INF") is no comment. Nor is one that begins a missing value ("#NV", "####"),
+// unless words follow ("#TODO check", "## Notes"). Data services add words to "#N/A", so a slash rules that
+// out.
 std::string_view without_comment(std::string_view line) {
   for (auto at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
     if (at > 0 && !is_separator(line[at - 1])) continue;
     std::string_view rest = line.substr(at);
     const std::string_view word = take_word(rest);
-    if (is_hashes(word)) return rest.starts_with(' ') && holds_words(rest) ? line.substr(0, at) : line;
     if (!marks_missing_value(word)) return line.substr(0, at);
+    const bool is_prose =
+        word.find('/') == std::string_view::npos && rest.starts_with(' ') && holds_words(rest);
+    return is_prose ? line.substr(0, at) : line;
   }
   return line;
 }
@@ -138,10 +154,9 @@ Cells cells_of(std::string_view line) {
 }
 
 bool marks_missing_value(std::string_view field) {
-  if (is_hashes(field)) return true;
+  if (is_hashes(field) || is_spreadsheet_error(field)) return true;
   static constexpr auto kMarks = std::to_array<std::string_view>(
-      {"",    "-",       "--",  ".",    "?",       "na",      "n/a",   "<na>",   "null",  "none",
-       "nil", "missing", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"});
+      {"", "-", "--", ".", "?", "na", "n/a", "<na>", "null", "none", "nil", "missing", "\\n", "#n/a"});
   return std::ranges::any_of(kMarks, [&](std::string_view mark) {
     return std::ranges::equal(field, mark, {}, [](unsigned char c) { return std::tolower(c); });
   });

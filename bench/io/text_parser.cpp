@@ -18,18 +18,25 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 std::string quote(std::string_view text) {
-  constexpr std::size_t kLongest = 40;
+  constexpr std::size_t kLongest = 32;
   std::string shown(text.substr(0, kLongest));
   std::ranges::replace(shown, '\t', ' ');
-  std::ranges::replace_if(shown, [](unsigned char c) { return c > '~'; }, '?');  // may be any encoding
-  return fmt::format("'{}{}'", shown, text.size() > kLongest ? "..." : "");
+  const std::string escaped = fmt::format("{:?}", shown);  // keeps UTF-8, and escapes other encodings' bytes
+  return fmt::format("'{}{}'", escaped.substr(1, escaped.size() - 2), text.size() > kLongest ? "..." : "");
 }
 
-// A heading begins with a word. "12kg", "$5" and "NA" are bad values, and skipping one would lose it unseen.
+// A heading begins with a word, or with a name such as "2m_temperature": no value has a letter after an
+// underscore. "12kg", "$5" and "NA" are bad values, and skipping one would lose it unseen.
 bool is_heading(std::string_view line) {
+  if (marks_missing_value(line)) return false;
   Field first = take_field(line);
   while (first.text.empty() && !line.empty()) first = take_field(line);
   if (is_number(first.text) || marks_missing_value(first.text)) return false;
+  const std::size_t underscore = first.text.find('_');
+  if (underscore != std::string_view::npos &&
+      std::ranges::any_of(first.text.substr(underscore), [](unsigned char c) { return std::isalpha(c); })) {
+    return true;
+  }
   const auto* letter_or_digit =
       std::ranges::find_if(first.text, [](unsigned char c) { return std::isalnum(c); });
   return letter_or_digit == first.text.end() || std::isalpha(*letter_or_digit) != 0;
@@ -88,7 +95,13 @@ class Parser {
       require_no_column_names(first);
       read_row(first);
     }
-    return values_.release();
+    ParsedText parsed = values_.release();
+    // Under a header, a line of words may be a second header, or a cell such as "failed" or "about 5".
+    if (headings_.size() > 1) {
+      parsed.warnings.push_back(fmt::format("{}: line {}: {} is taken for a heading, and skipped", name_,
+                                            headings_.back().number, quote(headings_.back().text)));
+    }
+    return parsed;
   }
 
  private:
@@ -183,7 +196,10 @@ class Parser {
     if (verdict == Verdict::kNoTypeFitsAll) {
       return fmt::format("is negative, and an earlier value is out of range for {}", type);
     }
-    if (marks_missing_value(field)) return "is a missing value; remove it or give a number";
+    if (marks_missing_value(field)) {
+      return fmt::format("is a missing value; remove it or give a number{}",
+                         field.starts_with('#') ? ", or, if it is a comment, put a space after one #" : "");
+    }
     if (could_be_one_number(field))
       return "has a decimal comma or a thousands separator; write it like 1234.5";
     return "is not a number; write numbers like -1234.5, and put # before any other text";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace breakeven::io {
 struct ParsedText {
   ElementType type;  // the one asked for, made signed if an integer is negative
   std::vector<std::byte> bytes;
+  std::vector<std::string> warnings;
 };
 
 // Throws a FileError that begins with `name`.

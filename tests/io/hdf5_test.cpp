@@ -39,6 +39,14 @@ class Hdf5 : public InFolder {
     return at("b.h5");
   }
 
+  // Gives `object` in a.h5 an attribute of doubles.
+  void annotate(const char* attribute, const std::vector<double>& numbers, const char* object = "x") const {
+    const Handle file = hdf5::open_file(at("a.h5"), H5F_ACC_RDWR, "a.h5");
+    const Handle made(H5Acreate_by_name(file, object, attribute, H5T_IEEE_F64LE, line_of(numbers.size()),
+                                        H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    H5Awrite(made, H5T_NATIVE_DOUBLE, numbers.data());
+  }
+
   static Handle line_of(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
 
   static Ints counting(std::size_t size) {
@@ -119,6 +127,70 @@ TEST_F(Hdf5, WritingKeepsTheOtherDatasets) {
   save(at("a.h5:group/set"), Ints{2, 3});
   EXPECT_EQ(load<std::int32_t>(at("a.h5:/group/set")), (Ints{2, 3}));
   EXPECT_EQ(load<std::int32_t>(at("a.h5:/x")), (Ints{4, 5}));
+}
+
+TEST_F(Hdf5, IsReadAndWrittenAfterAUserBlock) {
+  for (const hsize_t block : {512, 4096}) {
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_userblock(creation, block);
+    H5Fclose(H5Fcreate(at("a.mat").c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT));
+    std::fstream(at("a.mat")) << "MATLAB 7.3 MAT-file";
+    save(at("a.mat:/x"), Ints{4, 5});
+    EXPECT_EQ(load<std::int32_t>(at("a.mat")), (Ints{4, 5}));
+    EXPECT_TRUE(contents("a.mat").starts_with("MATLAB"));
+  }
+}
+
+TEST_F(Hdf5, WritersOfOneFileKeepEachOthersDatasets) {
+  const auto start = [&](const std::string& dataset, std::int32_t value) {
+    auto writer = create_array(at("a.h5:/" + dataset), kTypeOf<std::int32_t>, {300'000});
+    const Ints values(300'000, value);
+    writer->write(0, std::as_bytes(std::span(values)));
+    return writer;
+  };
+  for (const std::string pair : {"ab", "cd"}) {  // first with no file yet, then with one
+    const auto first = start(pair.substr(0, 1), pair[0]);
+    start(pair.substr(1), pair[1])->commit();
+    first->commit();
+  }
+  for (const char name : {'a', 'b', 'c', 'd'})
+    EXPECT_EQ(load<std::int32_t>(at("a.h5:/") + name), Ints(300'000, name));
+  EXPECT_EQ(names(), Names{"a.h5"});
+}
+
+TEST_F(Hdf5, RefusesPackedValues) {
+  for (const char* attribute : {"scale_factor", "add_offset"}) {
+    make(H5T_STD_I32LE, {2}, {4, 5});
+    annotate(attribute, {0.5});
+    EXPECT_TRUE(refuses_to_open(at("a.h5"), attribute));
+  }
+  make(H5T_STD_I32LE, {2}, {4, 5});
+  annotate("scale_factor", {1});
+  annotate("add_offset", {0});
+  EXPECT_EQ(load<std::int32_t>(at("a.h5")), (Ints{4, 5}));
+}
+
+TEST_F(Hdf5, NamesTheIndexOfAMissingValue) {
+  for (const char* attribute : {"_FillValue", "missing_value"}) {
+    make(H5T_IEEE_F32BE, {2, 2}, {1, 2, 1 << 30, 4});
+    annotate(attribute, {-1, (1 << 30) + 1});  // the second is the stored float only once it is rounded
+    std::vector<std::byte> piece(8);
+    EXPECT_TRUE(
+        refuses([&] { open_array(at("a.h5"), kTypeOf<float>)->read(1, piece); }, "index 1, 0 is missing"));
+  }
+  make(H5T_STD_U8LE, {2}, {0, 255});
+  annotate("missing_value", {-9999, 0.5, 256});
+  EXPECT_EQ(load<std::uint8_t>(at("a.h5")), (std::vector<std::uint8_t>{0, 255}));
+}
+
+TEST_F(Hdf5, TheFillValueIsMissingOnlyInNetCdf) {
+  const std::int32_t fill = -2147483647;
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_fill_value(creation, H5T_NATIVE_INT32, &fill);
+  std::filesystem::rename(make_with(creation, 3), at("a.h5"));
+  EXPECT_EQ(load<std::int32_t>(at("a.h5")), (Ints{-5, -4, -3, fill}));
+  annotate("_NCProperties", {2}, "/");
+  EXPECT_TRUE(refuses([&] { load<std::int32_t>(at("a.h5")); }, "index 3 is missing"));
 }
 
 TEST_F(Hdf5, ListsTheDatasetsWhenTheChoiceIsOpen) {

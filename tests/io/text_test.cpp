@@ -28,35 +28,48 @@ class Text : public InFolder {
 };
 
 TEST_F(Text, FilesAsPeopleSaveThemGiveTheSameNumbers) {
-  const std::vector<std::string> spellings{"1\n-2.5\n30\n",
-                                           "1\r\n-2.5\r\n30",
-                                           "1\r-2.5\r30\r",
-                                           "1 -2.5   30",
-                                           "1,-2.5,30",
-                                           "1, -2.5, 30,\n",
-                                           "1;-2.5;30",
-                                           "1\t-2.5\t30",
-                                           "\xef\xbb\xbf"s + "1\n-2.5\n30",
-                                           "\n\n  1 \n\t\n\t-2.5\n\n30\n\n",
-                                           "\"1\"\n'-2.5'\n\" 30 \"",
-                                           R"("1","-2.5","30")",
-                                           "+1.\n-.25e1\n3E+1",
-                                           "1,,\n,,\n-2.5,,\n30,,",
-                                           "value\n1\n-2.5\n30",
-                                           "Run 5, day 2\n\n\"x (m)\"\n-----\n1\n-2.5\n30",
-                                           "My three values\n1 -2.5 30",
-                                           "My three values\n1,-2.5,30",
-                                           "Sales, north\n1, -2.5, 30",
-                                           "Title,,\n1,-2.5,30",
-                                           "\"a,b,c\"\n1,-2.5,30",
-                                           "Run 3\n1\n-2.5\n30",
-                                           "Run 3\n1 -2.5 30",
-                                           "Results, 2024\nvalue\n1\n-2.5\n30",
-                                           "#####\n# Notes\n#####\n1 ## one\n#\n### 2 more\n-2.5\n30",
-                                           "2024 sales\n\"\"\ninflow\n1\n-2.5\n30",
-                                           "temp\xe9rature\n1\n-2.5\n30",
-                                           "# 7 8\n1 # 9\n#9\n-2.5\n30\n# end"};
+  const std::vector<std::string> spellings{
+      "1\n-2.5\n30\n",
+      "1\r\n-2.5\r\n30",
+      "1\r-2.5\r30\r",
+      "1 -2.5   30",
+      "1,-2.5,30",
+      "1, -2.5, 30,\n",
+      "1;-2.5;30",
+      "1\t-2.5\t30",
+      "\xef\xbb\xbf"s + "1\n-2.5\n30",
+      "\n\n  1 \n\t\n\t-2.5\n\n30\n\n",
+      "\"1\"\n'-2.5'\n\" 30 \"",
+      R"("1","-2.5","30")",
+      "+1.\n-.25e1\n3E+1",
+      "1,,\n,,\n-2.5,,\n30,,",
+      "value\n1\n-2.5\n30",
+      "Run 5, day 2\n\n\"x (m)\"\n-----\n1\n-2.5\n30",
+      "My three values\n1 -2.5 30",
+      "My three values\n1,-2.5,30",
+      "Sales, north\n1, -2.5, 30",
+      "Title,,\n1,-2.5,30",
+      "\"a,b,c\"\n1,-2.5,30",
+      "Run 3\n1\n-2.5\n30",
+      "Run 3\n1 -2.5 30",
+      "Results, 2024\nvalue\n1\n-2.5\n30",
+      "#####\n# Notes\n#####\n1 ## one\n#\n### 2 more\n-2.5\n30",
+      "2024 sales\n\"\"\ninflow\n1\n-2.5\n30",
+      "2m_temperature\n1\n-2.5\n30",
+      "\"2020_sales (EUR)\"\n1\n-2.5\n30",
+      "#time\n#TODO check these\n#-----\n#温度\n#2024/01/05\n1 #first\n#-1E5\n-2.5\n30",
+      "temp\xe9rature\n1\n-2.5\n30",
+      "# 7 8\n1 # 9\n#9\n-2.5\n30\n# end"};
   for (const std::string& text : spellings) EXPECT_EQ(parse<float>(text), (Floats{1, -2.5, 30})) << text;
+}
+
+TEST_F(Text, WarnsOfWordsBetweenAHeaderAndTheNumbers) {
+  const auto warnings = [&](std::string_view text) {
+    return open_array(put("a.txt", text), kTypeOf<float>)->warnings();
+  };
+  EXPECT_EQ(warnings("price\nabout 5\n6"),
+            std::vector{at("a.txt") + ": line 2: 'about 5' is taken for a heading, and skipped"});
+  EXPECT_TRUE(warnings("# Notes\nprice\n6").empty());
 }
 
 TEST_F(Text, CommasSeparateWhereTheyCanMeanNothingElse) {
@@ -132,6 +145,23 @@ TEST_F(Text, ACellTooNarrowForItsNumberIsAMissingValue) {
                                    {"1\t2\t####", "value 3: '####' is a missing value"}});
 }
 
+TEST_F(Text, ASpreadsheetsErrorIsAMissingValueInAnyLanguageAndPlace) {
+  for (const std::string cell :
+       {"#N/A", "#n/a", "#SPILL!", "#ERROR!", "#GETTING_DATA", "#Name?", "#NV", "#DIV/0!", "#¡VALOR!",
+        "#HIÁNYZIK", "#Н/Д", "#ЗНАЧ!", "#名前?", "Err:502", "Fehler:511"}) {
+    const std::string cause = "'" + cell + "' is a missing value";
+    expect_refusals(kTypeOf<float>, {{cell + "\n1\n2", cause},
+                                     {"price\n" + cell + "\n1", cause},
+                                     {"1\r\n" + cell + "\r\n2", cause},
+                                     {"1\n2\n" + cell, cause},
+                                     {"1;2;" + cell + ";4", cause},
+                                     {"1 2 " + cell, cause},
+                                     {cell + "\t2\t3", cause}});
+  }
+  expect_refusals(kTypeOf<float>, {{"price\nErr :502\n1", "line 2: 'Err :502'"},
+                                   {"1\n#N/A Invalid Security\n2", "line 2: '#N/A Invalid Security'"}});
+}
+
 TEST_F(Text, IsNotWrittenUnderTheNameOfABinaryFormat) {
   for (const char* name : {"a.npz", "a.XLSX", "a.parquet", "a.mat", "a.npy.gz", "a.zip"}) {
     EXPECT_TRUE(refuses([&] { save(at(name), Floats{1}); }, "files; name it .npy, .h5")) << name;
@@ -148,8 +178,11 @@ TEST_F(Text, NeverSkipsABadOrMissingValue) {
                                    {"1\n#N/A\n3", "line 2: '#N/A' is a missing value"},
                                    {"1.#INF\n2", "line 1: '1.#INF' is not a number"},
                                    {"$5\n6", "line 1: '$5' is not a number"},
+                                   {"5kg\n6", "line 1: '5kg' is not a number"},
+                                   {"1_000\n6", "line 1: '1_000' is not a number"},
                                    {"5 kg\n6", "line 1: '5 kg' is not one number"},
                                    {"1\ntotal\n2", "line 2: 'total' is not a number"},
+                                   {"1\n\xe9t\xe9", R"(line 2: '\xe9t\xe9' is not a number)"},
                                    {"1\n+-2", "not a number"},
                                    {"0x10", "not a number"},
                                    {"1e39", "out of range for f32"}});
