@@ -18,10 +18,6 @@ _NOT_COUNTERS = {
 }
 
 
-def is_bound(variant: str) -> bool:
-    return variant.startswith("bound_")
-
-
 def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
 

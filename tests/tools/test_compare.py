@@ -6,15 +6,22 @@ import re
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import ROOT, SCRIPTS, call, missing, name_of, start, write_run
+from tool_support import ROOT, SCRIPTS, call, missing, name_of, row, start, write_run
 
+from breakeven_tools.compare import upstream
+from breakeven_tools.compare.saved import judge_rows
 from breakeven_tools.compare.upstream import find_compare_py
+from breakeven_tools.compare.variants import judge_variants, variant_of
 from breakeven_tools.errors import UsageError
+from breakeven_tools.keys import Kind
+from breakeven_tools.rows import Row, time_of
+from breakeven_tools.runs import load
 
 VARIANTS = [f"{kind}_{way}" for kind in ("cpu", "gpu") for way in ("plain", "library", "tuned")]
 NAMES = [name_of(variant, 2**power) for variant in VARIANTS for power in range(10, 20)]
 ROW = NAMES[-1]
 SHORT = ROW.removesuffix("/manual_time")
+REPEATS = [ROOT / f"results/h100/checks/suite-{run}.json" for run in (1, 2)]
 
 
 @pytest.fixture(autouse=True)
@@ -44,8 +51,8 @@ def compare(tmp_path, capsys):
     return compare
 
 
-def verdict_of(output, row=SHORT):
-    return re.search(rf"^{re.escape(row)} .*%  (.*)$", output, re.MULTILINE)[1]
+def verdict_of(output, name=SHORT):
+    return re.search(rf"^{re.escape(name)} .*%  (.*)$", output, re.MULTILINE)[1]
 
 
 @pytest.mark.parametrize("repetitions", [1, 9])
@@ -168,11 +175,105 @@ def test_the_script_and_its_flags(tmp_path, compare_py):
 
 
 def test_two_real_runs_of_one_build_pass_until_a_slow_down_is_planted(tmp_path, capsys):
-    old, new = (ROOT / f"results/h100/checks/suite-{run}.json" for run in (1, 2))
+    old, new = REPEATS
     assert call(capsys, "compare", new, old, "--fail-above=5%")[0] == 0
     assert call(capsys, "compare", old, new, "--fail-above=5%")[0] == 0
     slowed = json.loads(new.read_text())
-    (row,) = (row for row in slowed["benchmarks"] if row["name"].startswith(f"scan/gpu_tuned/f32/n:{2**28}/"))
-    row["real_time"] *= 1.1
+    (one,) = (one for one in slowed["benchmarks"] if one["name"].startswith(f"scan/gpu_tuned/f32/n:{2**28}/"))
+    one["real_time"] *= 1.1
     (tmp_path / "slowed.json").write_text(json.dumps(slowed))
     assert call(capsys, "compare", old, tmp_path / "slowed.json", "--fail-above=5%")[0] == 1
+
+
+@pytest.mark.parametrize("paths", [REPEATS, REPEATS[::-1]])
+def test_a_fifth_more_on_any_host_variant_of_the_real_runs_is_found(paths):
+    old, new = (load(path).rows for path in paths)
+    on_host = {name: one for name, one in new.items() if one.kind in (Kind.CPU, Kind.TRANSFER)}
+    variants = set(map(variant_of, on_host.values()))
+    assert len(variants) == 33
+    for planted in [None, *variants]:
+        pairs = []
+        for name, one in on_host.items():
+            ns = time_of(one.entries[0]) * (1.2 if variant_of(one) == planted else 1)
+            pairs.append((old[name], Row(name, [one.entries[0] | {"real_time": ns}])))
+        slower = [one.name for one in judge_variants(judge_rows(pairs, {})) if one.verdict == "slower"]
+        assert slower == ([planted] if planted else [])
+
+
+def test_a_variant_fails_the_gate_though_none_of_its_rows_does(compare):
+    slowed = {name: 1.2 for name in NAMES if "cpu_tuned" in name}
+    status, output = compare(noisy_run(1), noisy_run(2, slowed), "--fail-above=5%")
+    assert status == 1 and output.endswith("Failed: 1 variant slower by more than 5%.\n")
+    assert verdict_of(output, "add/cpu_tuned/f32") == "slower"
+
+
+def test_each_tuning_setting_is_a_variant_across_its_problem_axes(compare):
+    def run(slow_tile):
+        return [
+            row("gpu_tiled", 64, 2e6 if tile == slow_tile else 1e6, problem={"k": k}, tuning={"tile": tile})
+            for k in (0.25, 0.5, 1e-05)
+            for tile in (8, 16)
+        ]
+
+    output = compare(run(None), run(16)[::-1])[1]
+    assert re.search(r"^add/gpu_tiled/f32/tile:16 +3 +\+100.0% .* slower$", output, re.MULTILINE)
+    assert re.search(r"^add/gpu_tiled/f32/tile:8 +3 +\+0.0% ", output, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("name", "variant"),
+    [("BM_copy/8/64", "BM_copy"), ("Fix/Sort2/n:8/real_time/threads:2", "Fix/Sort2/real_time/threads:2")],
+)
+def test_another_programs_variant_is_the_name_without_its_arguments(name, variant):
+    assert variant_of(Row(name, [entry(name, 1)])) == variant
+
+
+def test_lost_rows_fail_the_gate_unless_they_are_allowed(compare):
+    old, new = noisy_run(1), noisy_run(1)[:30]
+    status, output = compare(old, new, "--fail-above=5%")
+    assert status == 1 and "Failed: 30 rows missing from the new run" in output
+    left_out = [{"reason": "too slow", "rows": [ROW]}]
+    assert compare(old, old[:-1], "--fail-above=5%", left_out=left_out)[0] == 1
+    status, output = compare(old, new, "--fail-above=5%", "--allow-missing")
+    assert status == 0 and re.search("Passed in part: .* 30 rows missing from the new run", output)
+    assert compare(new, old, "--fail-above=5%")[0] == 0
+
+
+def test_a_pass_says_what_it_could_not_judge(compare):
+    quiet, noisy = [entry("BM_a", 100, noise=0.01)], [entry("BM_b", 100, noise=0.5)]
+    assert " Passed: " in compare(quiet, quiet, "--fail-above=5%")[1]
+    output = compare(quiet + noisy, quiet + noisy, "--fail-above=5%")[1]
+    assert output.endswith(
+        "Passed in part: nothing is clearly slower by more than 5%; 1 row too noisy to judge.\n"
+    )
+
+
+def test_every_verdict_follows_from_the_printed_figures(compare):
+    rng = random.Random(3)
+    noises = {name_of("cpu_tuned", n): rng.uniform(0, 0.12) for n in range(1, 300)}
+    old = [entry(name, 100, noise=noise) for name, noise in noises.items()]
+    new = [entry(name, 100 * rng.lognormvariate(0, 0.15), noise=noise) for name, noise in noises.items()]
+    lines = re.findall(r"/n:\d+ .* [+-]([\d.]+)% +([\d.]+)%  (.*)", compare(old, new)[1])
+    assert len(lines) == len(noises) and len({verdict for _, _, verdict in lines}) == 4
+    for change, margin, verdict in lines:
+        if change not in (margin, "5.0"):  # rounding hides which side these are on
+            assert (verdict in ("slower", "faster")) == (float(change) > float(margin))
+            assert (verdict == "same") == (float(change) < min(5, float(margin)) and float(margin) <= 10)
+
+
+def test_batches_give_the_same_figures_as_one_call(compare, monkeypatch):
+    runs = noisy_run(1, repetitions=9)[-20:], noisy_run(2, {ROW: 2}, repetitions=9)[-20:]
+
+    def figures():
+        lines = compare(*runs)[1].splitlines()
+        return [line.split() for line in lines if line.startswith(("add/", "OVERALL"))]
+
+    whole = figures()
+    monkeypatch.setattr(upstream, "ROWS_A_BATCH", 15)
+    assert figures() == whole
+
+
+def test_the_second_benchmark_of_one_name_is_judged_too(compare):
+    old, new = ([entry("BM_a", 100, noise=0.01), entry("BM_a", ns, noise=0.01)] for ns in (100, 300))
+    status, output = compare(old, new, "--fail-above=5%")
+    assert status == 1 and verdict_of(output, "BM_a (2)") == "slower"

@@ -1,1 +1,1 @@
-"""`breakeven compare`: compare.py, with a verdict for each row and an exit status to trust."""
+"""`breakeven compare`: a verdict for each row of two runs or two programs, and an exit status to trust."""

@@ -2,15 +2,28 @@
 
 import argparse
 import math
+import os
+import shutil
 from pathlib import Path
 
 from breakeven_tools.compare import outline
-from breakeven_tools.compare.judge import Judgement, Verdict, judge
-from breakeven_tools.compare.upstream import Findings, find_compare_py, run_compare_py
-from breakeven_tools.document import Block, Heading, Paragraph, as_markdown, as_plain_text
-from breakeven_tools.errors import FAILED, OK, UNUSABLE
-from breakeven_tools.runs import Run, load
-from breakeven_tools.text import counted
+from breakeven_tools.compare.gate import Comparison, outcome
+from breakeven_tools.compare.judgement import LARGEST_CHANGE_OF_SAME
+from breakeven_tools.compare.rounds import run_in_turn
+from breakeven_tools.compare.saved import judge_rows
+from breakeven_tools.compare.upstream import find_compare_py, run_compare_py
+from breakeven_tools.compare.variants import judge_variants
+from breakeven_tools.errors import UsageError
+from breakeven_tools.flags import count, passed_on
+from breakeven_tools.program import Program
+from breakeven_tools.runs import load
+
+MOST_ROUNDS = 150
+SHORT_SAMPLING = "--benchmark_min_time=0.02"  # old releases of Google Benchmark refuse the unit
+PASSED_ON = (
+    *("benchmark_min_time", "sizes", "steps", "types", "axis", "calls", "input", "seed"),
+    *("threads", "devices", "cache", "max_row_seconds", "memory_limit"),
+)
 
 
 def percentage(text: str) -> float:
@@ -22,55 +35,54 @@ def percentage(text: str) -> float:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", type=Path, metavar="OLD.json")
-    add("new", type=Path, metavar="NEW.json")
+    add("old", type=Path, metavar="OLD", help="a saved run (JSON), or with --run a program")
+    add("new", type=Path, metavar="NEW")
     add("--fail-above", "--fail_above", type=percentage, metavar="5%", help="exit 1 on a larger slow-down")
+    add("--allow-missing", "--allow_missing", action="store_true", help="pass though NEW lacks rows of OLD")
     add("--markdown", action="store_true", help="print Markdown, for a pull request")
     add("--compare_py", "--compare-py", type=Path, metavar="PATH", help="Google Benchmark's compare.py")
+    add = parser.add_argument_group("two programs").add_argument
+    add("--run", dest="in_turn", action="store_true", help="run OLD and NEW in turn, in short rounds")
+    add("--max_rounds", "--max-rounds", type=count, metavar="N", help=f"default {MOST_ROUNDS}")
+    add("--benchmark_filter", metavar="REGEX", help="the rows to compare")
+    for name in PASSED_ON:
+        add(f"--{name}", action="append", metavar="VALUE", help="passed to both programs")
 
 
-def _outcome(judgements: list[Judgement], runs: list[Run], limit: float | None) -> tuple[int, str]:
-    if failures := sum(len(run.failed()) for run in runs):
-        return FAILED, f"Failed: {counted(failures, 'row')} did not pass."
-    if not judgements:
-        return UNUSABLE, "Failed: no row is in both runs."
-    if limit is None:
-        return OK, ""
-    if any(run.setting("interrupted") for run in runs):
-        return FAILED, "Failed: a run was stopped early, and its missing rows may be slower."
-    beyond = f"slower by more than {100 * limit:g}%"
-    if regressions := sum(judgement.regressed(limit) for judgement in judgements):
-        return FAILED, f"Failed: {counted(regressions, 'row')} {beyond}."
-    doubts = sum(judgement.verdict == Verdict.NOISY and judgement.change > limit for judgement in judgements)
-    doubt = f" {counted(doubts, 'noisy row')} may be: repeat the runs to find out." if doubts else ""
-    return OK, f"Passed: no workload's row is clearly {beyond}.{doubt}"
-
-
-def _markdown(conclusion: Block, caveats: list[Block], judgements: list[Judgement]) -> str:
-    """The rows that did not clearly change are folded away."""
-    changed = [one for one in judgements if one.verdict in (Verdict.SLOWER, Verdict.FASTER)]
-    others = [one for one in judgements if one.verdict in (Verdict.SAME, Verdict.NOISY)]
-    text = as_markdown([Heading("Benchmarks"), conclusion, *outline.verdict_table(changed), *caveats])
-    if others:
-        table = as_markdown(outline.verdict_table(others))
-        text += f"\n<details><summary>{counted(len(others), 'other row')}</summary>\n\n{table}\n</details>\n"
-    return text
-
-
-def run(options: argparse.Namespace) -> int:
+def _compare_files(options: argparse.Namespace) -> tuple[Comparison, str]:
+    """Also returns compare.py's table."""
+    if stray := passed_on(options, "max_rounds", "benchmark_filter", *PASSED_ON):
+        raise UsageError(f"{stray[0]} needs --run and two programs")
     old, new = load(options.old), load(options.new)
     script = find_compare_py(options.compare_py)
     passed = {row.name: row for row in new.passed()}
     pairs = [(row, passed[row.name]) for row in old.passed() if row.name in passed]
-    findings = run_compare_py(script, pairs) if pairs else Findings("", {})
-    judgements = judge(pairs, findings.p_values)
-    status, outcome = _outcome(judgements, [old, new], options.fail_above)
+    findings = run_compare_py(script, pairs)
+    rows = judge_rows(pairs, findings.p_values)
+    return Comparison(old, new, rows, judge_variants(rows)), findings.table
 
-    conclusion = Paragraph(f"{outline.tally(judgements)} {outcome}".strip())
-    caveats = outline.caveats(old, new)
+
+def _program(path: Path, flags: list[str]) -> Program:
+    found = shutil.which(os.path.abspath(path)) or shutil.which(path)
+    if not found:
+        raise UsageError(f"--run: {path} is not a program")
+    return Program(found, flags)
+
+
+def _compare_programs(options: argparse.Namespace) -> Comparison:
+    flags = passed_on(options, *PASSED_ON) + ([] if options.benchmark_min_time else [SHORT_SAMPLING])
+    programs = [_program(path, flags) for path in (options.old, options.new)]
+    limit = LARGEST_CHANGE_OF_SAME if options.fail_above is None else options.fail_above
+    selection = passed_on(options, "benchmark_filter")
+    old, new, rows = run_in_turn(programs, selection, limit, options.max_rounds or MOST_ROUNDS)
+    return Comparison(old, new, rows, judge_variants(rows))
+
+
+def run(options: argparse.Namespace) -> int:
+    comparison, table = (_compare_programs(options), "") if options.in_turn else _compare_files(options)
+    status, sentence = outcome(comparison, options.fail_above, options.allow_missing)
     if options.markdown:
-        print(_markdown(conclusion, caveats, judgements), end="")
+        print(outline.for_pull_request(comparison, sentence), end="")
     else:
-        print(findings.table)
-        print(as_plain_text([*outline.verdict_table(judgements), *caveats, conclusion]), end="")
+        print(table, outline.for_terminal(comparison, sentence), sep="\n" if table else "", end="")
     return status

@@ -1,22 +1,26 @@
 """Runs Google Benchmark's own compare.py.
 
 It shows a failed row as a perfect speed-up, and counts unpaired rows in its mean. So it is given only the
-rows that passed in both runs.
+rows that passed in both runs. Its time grows with the square of their number, so it gets them in batches.
 """
 
 import json
+import statistics
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from breakeven_tools.compare.judgement import Pair
 from breakeven_tools.errors import UsageError
 from breakeven_tools.rows import Json, Row
 from breakeven_tools.text import one_line
 
 PREFIXES = ("/usr", "/usr/local", sys.prefix)
 PLACES = ("share/benchmark", "share/googlebenchmark/tools", "share/benchmark/tools")
+ROWS_A_BATCH = 500
+MEAN = "OVERALL_GEOMEAN"  # begins the last line of its table
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def _entries(row: Row) -> list[Json]:
     return [*repetitions, entry(row.name + "_median", row.ns, "aggregate")]
 
 
-def run_compare_py(script: Path, pairs: list[tuple[Row, Row]]) -> Findings:
+def _run_batch(script: Path, pairs: list[Pair]) -> Findings:
     with tempfile.TemporaryDirectory(prefix="breakeven-") as folder:
         for name, rows in zip(["old", "new"], zip(*pairs, strict=True), strict=True):
             entries = [entry for row in rows for entry in _entries(row)]
@@ -73,3 +77,21 @@ def run_compare_py(script: Path, pairs: list[tuple[Row, Row]]) -> Findings:
             raise UsageError(f"{script} failed: {last_words or 'it wrote no results'}")
         tests = {item["name"]: item["utest"] for item in json.loads(dump.read_text())}
     return Findings(result.stdout, {name: test["time_pvalue"] for name, test in tests.items() if test})
+
+
+def _mean_row(rows: tuple[Row, ...]) -> Row:
+    ns = statistics.geometric_mean(ns for row in rows for ns in row.times if ns > 0)
+    return Row("mean", [{"name": "mean", "real_time": ns}])
+
+
+def run_compare_py(script: Path, pairs: list[Pair]) -> Findings:
+    if len(pairs) <= ROWS_A_BATCH:
+        return _run_batch(script, pairs) if pairs else Findings("", {})
+    batches = [_run_batch(script, pairs[at : at + ROWS_A_BATCH]) for at in range(0, len(pairs), ROWS_A_BATCH)]
+    # One mean of all the rows takes the place of each batch's own.
+    old, new = map(_mean_row, zip(*pairs, strict=True))
+    mean = "".join(_run_batch(script, [(old, new)]).table.partition(MEAN)[1:])
+    tables = [batch.table.rsplit(MEAN, 1)[0] for batch in batches]
+    return Findings(
+        "".join(tables) + mean, {name: p for batch in batches for name, p in batch.p_values.items()}
+    )
