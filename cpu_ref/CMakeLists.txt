@@ -6,6 +6,9 @@ target_link_libraries(breakeven_cpu PUBLIC OpenMP::OpenMP_CXX)
 # The warning is about passing vectors by value between instruction sets, which nothing here does.
 target_compile_options(breakeven_cpu PRIVATE -Wno-psabi)
 
+# A function that is not inlined into with_avx512() or with_avx2() is compiled for SSE2 (see simd.hpp).
+target_compile_options(breakeven_cpu PRIVATE "$<$<CXX_COMPILER_ID:Clang,AppleClang>:SHELL:-mllvm -inline-threshold=100000>")
+
 set_source_files_properties(scalar.cpp PROPERTIES COMPILE_OPTIONS
                             "-fno-tree-vectorize;$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-slp-vectorize>")
 

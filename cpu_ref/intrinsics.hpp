@@ -1,5 +1,5 @@
 // The few instructions that the compiler's vector types cannot express: a portable form of each, and
-// overloads for x86. Vectors go by reference, since how they go by value depends on the instruction set.
+// overloads for x86 and Arm. Vectors go by reference: how they go by value depends on the instruction set.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,8 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace breakeven::cpu {
@@ -25,10 +27,19 @@ void stream_words(void* to, const V& words) {
   store(to, words);
 }
 
-#if defined(__x86_64__)
-
 template <std::size_t Bytes>
 using Words = Vector<std::uint64_t, Bytes>;
+
+#if defined(__aarch64__)
+
+// NEON cannot multiply 64-bit lanes, so the portable form would leave the vector unit.
+inline void multiply_low_halves(Words<16>& value, const Words<16>& factor) {
+  value = Words<16>(vmull_u32(vmovn_u64(uint64x2_t(value)), vmovn_u64(uint64x2_t(factor))));
+}
+
+#endif
+
+#if defined(__x86_64__)
 
 inline void multiply_low_halves(Words<16>& value, const Words<16>& factor) {
   value = Words<16>(_mm_mul_epu32(__m128i(value), __m128i(factor)));

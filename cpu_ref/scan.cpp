@@ -27,11 +27,15 @@ struct Lanes {
   using Totals = Vector<Total<T>, Bytes>;
   using Items = Vector<T, kLanes<Totals> * sizeof(T)>;
 
-  // Lane by lane, of which g++ makes one instruction; it makes four of __builtin_convertvector.
+  // Each compiler makes one instruction of its own form, and several of the other's.
   static Totals widened(const T* from) {
+#ifdef __clang__
+    return __builtin_convertvector(load<Items>(from), Totals);
+#else
     return [items = load<Items>(from)]<std::size_t... Lane>(std::index_sequence<Lane...>) {
       return Totals{items[Lane]...};
     }(std::make_index_sequence<kLanes<Totals>>{});
+#endif
   }
 
   static Items narrowed(Totals totals) { return __builtin_convertvector(totals, Items); }
@@ -40,7 +44,13 @@ struct Lanes {
 // Lane i moves to lane i + By, and zeros come in.
 template <std::size_t By, class V>
 V shifted_up(V vector) {
-  return shuffle(V{}, vector, [](std::size_t i) { return kLanes<V> + i - By; });
+#ifdef __clang__
+  // Where clang can see the zeros it shifts with `vexpand`, and the scan takes three times as long on AMD.
+  static const volatile V zeros{};
+#else
+  const V zeros{};
+#endif
+  return shuffle<V>(zeros, vector, [](std::size_t i) { return kLanes<V> + i - By; });
 }
 
 template <std::size_t Reach = 1, class V>

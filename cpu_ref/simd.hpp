@@ -23,6 +23,7 @@ template <class V>
 constexpr std::size_t kLanes = sizeof(V) / sizeof(V{}[0]);
 
 // `flatten` inlines everything that `work` calls, so that all of it is compiled for the target.
+// clang's goes only one call deep, so CMakeLists.txt tells it to inline the rest.
 #if defined(__x86_64__)
 template <class Work>
 [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::flatten]] auto with_avx512(const Work& work) {

@@ -15,6 +15,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 
@@ -41,6 +42,7 @@ void unrolled(const Body& body) {
   }(std::make_integer_sequence<int, Count>{});
 }
 
+// A thread has one window of a kind at a time.
 template <class T, std::size_t Bytes>
 class Window {
  public:
@@ -50,7 +52,7 @@ class Window {
       Square square;
       for (std::size_t lane = 0; lane < kWidth; ++lane) square[lane] = read(cells, lane * height_ + top);
       square = transposed(square);
-      for (std::size_t k = 0; k < kWidth; ++k) rows()[top + k] = square[k];
+      for (std::size_t k = 0; k < kWidth; ++k) rows_[top + k] = square[k];
     });
   }
 
@@ -63,7 +65,7 @@ class Window {
   void save(std::span<T> cells, Range wanted) {
     for_each_square([&](std::size_t top) {
       Square square;
-      for (std::size_t k = 0; k < kWidth; ++k) square[k] = rows()[top + k];
+      for (std::size_t k = 0; k < kWidth; ++k) square[k] = rows_[top + k];
       square = transposed(square);
       for (std::size_t lane = 0; lane < kWidth; ++lane)
         write(cells, lane * height_ + top, square[lane], wanted);
@@ -78,11 +80,19 @@ class Window {
   static constexpr int kNoStage = -1;
   using Square = std::array<Row, kWidth>;
 
-  Row* rows() { return &storage_[kMargin]; }
+  struct alignas(64) Storage {
+    std::array<Row, kWindowBytes / Bytes + 2 * kMargin> rows;
+  };
+
+  // Each thread keeps its own on the heap, since OMP_STACKSIZE can leave it a stack smaller than this.
+  static Storage& storage_of_thread() {
+    thread_local const auto storage = std::make_unique_for_overwrite<Storage>();
+    return *storage;
+  }
 
   template <int Steps>
   void pass() {
-    Row* const first = rows();
+    Row* const first = rows_;
     Row* const end = first + height_;
     Row* const last_cell = first + last_cell_row_;
     for (int k = 0; k < Steps; ++k) {
@@ -169,7 +179,7 @@ class Window {
     }
   }
 
-  alignas(64) std::array<Row, kWindowBytes / Bytes + 2 * kMargin> storage_;
+  Row* rows_ = &storage_of_thread().rows[kMargin];
   std::size_t height_;
   std::size_t last_cell_row_;
 };

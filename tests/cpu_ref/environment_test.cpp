@@ -7,6 +7,7 @@
 
 #include "cpu_ref/pi.hpp"
 #include "cpu_ref/scan.hpp"
+#include "cpu_ref/simd.hpp"
 #include "cpu_ref/stencil.hpp"
 #include "cpu_ref/vectors.hpp"
 #include "tests/cpu_ref/support.hpp"
@@ -56,6 +57,7 @@ TEST(CpuVectors, AreNamedAndWithinTheLimit) {
   EXPECT_LE(8 * cpu::vector_bytes(), limit == nullptr ? 512 : std::stoul(limit));
   EXPECT_EQ(cpu::vector_name() == "AVX-512", cpu::vector_bytes() == 64);
   EXPECT_EQ(cpu::vector_name() == "AVX2", cpu::vector_bytes() == 32);
+  EXPECT_EQ(cpu::with_best_vectors([]<std::size_t Bytes>() { return Bytes; }), cpu::vector_bytes());
 }
 
 }  // namespace
