@@ -6,7 +6,9 @@ if(NOT BREAKEVEN_CUDA)
   target_sources(breakeven_cuda PRIVATE cuda/absent.cpp)
   return()
 endif()
-target_sources(breakeven_cuda PRIVATE cuda/runtime.cpp cuda/instruments.cu)
+target_sources(breakeven_cuda PRIVATE cuda/compatibility.cpp cuda/runtime.cpp cuda/instruments.cu)
+list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+set_source_files_properties(cuda/runtime.cpp PROPERTIES COMPILE_DEFINITIONS BREAKEVEN_ARCHITECTURES="${architectures}")
 target_link_libraries(breakeven_cuda PUBLIC CUDA::cudart_static)
 
 # breakeven_workload(NAME file...) makes the library breakeven_NAME.

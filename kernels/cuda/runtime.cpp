@@ -3,16 +3,13 @@
 #include <mutex>
 
 #include "kernels/cuda/check.hpp"
+#include "kernels/cuda/compatibility.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/stream.hpp"
 
 namespace breakeven::gpu {
 namespace {
-
-std::string dotted(int version) {
-  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
 
 int attribute(cudaDeviceAttr which, int index) {
   int value = 0;
@@ -35,18 +32,27 @@ cudaEvent_t create_event(unsigned flags) {
 }  // namespace
 
 Driver probe_driver() {
-  Driver driver;
-  int version = 0;
-  cudaDriverGetVersion(&version);
-  driver.toolkit = dotted(CUDART_VERSION);
-  if (version == 0) {
-    driver.why_none = "no NVIDIA driver is installed";
+  Software software{.toolkit = CUDART_VERSION, .architectures = BREAKEVEN_ARCHITECTURES};
+  cudaDriverGetVersion(&software.driver);
+  Driver driver{.why_none = why_driver_is_unusable(software),
+                .version = software.driver == 0 ? "" : dotted(software.driver),
+                .toolkit = dotted(software.toolkit)};
+  if (!driver.why_none.empty()) return driver;
+
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    driver.why_none = cudaGetErrorString(status);
     return driver;
   }
-  driver.version = dotted(version);
-  if (const cudaError_t status = cudaGetDeviceCount(&driver.devices); status != cudaSuccess) {
-    driver.devices = 0;
-    driver.why_none = cudaGetErrorString(status);
+  // CUDA numbers the fastest GPUs first, so an old one that only drives the display comes last.
+  for (; driver.devices < count; ++driver.devices) {
+    const int capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor, driver.devices) +
+                           attribute(cudaDevAttrComputeCapabilityMinor, driver.devices);
+    const std::string why = why_gpu_is_unusable(capability, software);
+    if (why.empty()) continue;
+    if (driver.devices == 0)
+      driver.why_none = why + (count > 1 ? "; CUDA_VISIBLE_DEVICES picks another GPU" : "");
+    break;
   }
   return driver;
 }

@@ -1,3 +1,3 @@
 breakeven_test(kernel_tests
-               SOURCES add_test.cpp pi_test.cpp scan_test.cpp tuned_scan_test.cpp on_device.cu
+               SOURCES add_test.cpp compatibility_test.cpp pi_test.cpp scan_test.cpp tuned_scan_test.cpp on_device.cu
                LIBRARIES breakeven_add breakeven_pi breakeven_scan breakeven_cpu)
