@@ -200,6 +200,14 @@ def test_a_fifth_more_on_any_host_variant_of_the_real_runs_is_found(paths):
         assert slower == ([planted] if planted else [])
 
 
+def test_variants_that_slow_down_together_do_not_excuse_each_other(compare):
+    old, new = (json.loads(path.read_text())["benchmarks"] for path in REPEATS)
+    for one in new:
+        one["real_time"] *= 1.2 if re.search("e2e_(overlapped|staged|zero_copy)", one["name"]) else 1
+    status, output = compare(old, new, "--fail-above=5%")
+    assert status == 1 and output.endswith("Failed: 8 variants slower by more than 5%.\n")
+
+
 def test_a_variant_fails_the_gate_though_none_of_its_rows_does(compare):
     slowed = {name: 1.2 for name in NAMES if "cpu_tuned" in name}
     status, output = compare(noisy_run(1), noisy_run(2, slowed), "--fail-above=5%")

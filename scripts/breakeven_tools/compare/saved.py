@@ -3,7 +3,7 @@
 import math
 
 from breakeven_tools.compare.judgement import Judgement, Pair, least_tolerance, shift_of
-from breakeven_tools.compare.scatter import peers_deviations, tolerance_for
+from breakeven_tools.compare.scatter import median_deviation, peers_deviations, tolerance_for
 from breakeven_tools.keys import Kind
 from breakeven_tools.rows import Row, joint_noise
 from breakeven_tools.text import one_line
@@ -27,7 +27,7 @@ def _scatter_tolerance(deviation: float, kind: Kind) -> float:
 
 
 def judge_rows(pairs: list[Pair], p_values: dict[str, float]) -> list[Judgement]:
-    deviations = peers_deviations((new, shift_of(old, new)) for old, new in pairs)
+    deviations = peers_deviations(((new, shift_of(old, new)) for old, new in pairs), median_deviation)
 
     def judge(old: Row, new: Row) -> Judgement:
         scatter = _scatter_tolerance(deviations[new.name], new.kind)

@@ -6,7 +6,7 @@ by how much: they are of the same kind, which a busy host disturbs alike, and th
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from breakeven_tools.keys import Kind
 from breakeven_tools.rows import Row
@@ -18,11 +18,23 @@ DEVIATIONS_IN_MARGIN = 6  # median absolute deviations: four standard deviations
 MOST_SCATTER = math.log(2)
 MOST_SCATTER_ON_GPU = math.log(1.2)
 
+Deviation = Callable[[list[float]], float]
+
 
 def median_deviation(shifts: list[float]) -> float:
     """A shift that they all share adds nothing."""
     middle = statistics.median(shifts)
     return statistics.median(abs(shift - middle) for shift in shifts)
+
+
+def clustered_deviation(shifts: list[float]) -> float:
+    """How wide a range typically holds a quarter of the shifts. For one cluster, about median_deviation().
+
+    Slower shared code moves many variants alike, and the gap between them and the rest is no scatter.
+    """
+    ordered, quarter = sorted(shifts), math.ceil(len(shifts) / 4)
+    widths = [high - low for low, high in zip(ordered, ordered[quarter:], strict=False)]
+    return min(statistics.median(widths), median_deviation(shifts)) if widths else 0
 
 
 def tolerance_for(deviation: float, kind: Kind) -> float:
@@ -36,26 +48,26 @@ def _code(row: Row) -> str:
     return row.name.partition("/")[0]
 
 
-def _deviations_without_each(shifts: dict[str, list[float]]) -> dict[str, float]:
+def _deviations_without_each(shifts: dict[str, list[float]], deviation: Deviation) -> dict[str, float]:
     every = [shift for some in shifts.values() for shift in some]
-    overall = median_deviation(every)
+    overall = deviation(every)
 
     def without(code: str) -> float:
         # Leaving out so few would hardly move a median, and doing it for each would take quadratic time.
         if len(shifts[code]) < NEGLIGIBLE_SHARE * len(every):
             return overall
         peers = [shift for other, some in shifts.items() if other != code for shift in some]
-        return median_deviation(peers) if len(peers) >= LEAST_PEERS else 0
+        return deviation(peers) if len(peers) >= LEAST_PEERS else 0
 
     return {code: without(code) for code in shifts}
 
 
-def peers_deviations(shifted: Iterable[tuple[Row, float]]) -> dict[str, float]:
-    """The median deviation of the shifts of each row's peers, by its name. It is 0 with too few peers."""
+def peers_deviations(shifted: Iterable[tuple[Row, float]], deviation: Deviation) -> dict[str, float]:
+    """The deviation of the shifts of each row's peers, by its name. It is 0 with too few peers."""
     rows = []
     shifts: dict[Kind, dict[str, list[float]]] = {}
     for row, shift in shifted:
         rows.append(row)
         shifts.setdefault(row.kind, {}).setdefault(_code(row), []).append(shift)
-    deviations = {kind: _deviations_without_each(by_code) for kind, by_code in shifts.items()}
+    deviations = {kind: _deviations_without_each(by_code, deviation) for kind, by_code in shifts.items()}
     return {row.name: deviations[row.kind][_code(row)] for row in rows}

@@ -9,7 +9,12 @@ import statistics
 
 from breakeven_tools.compare.judgement import Judgement, least_tolerance
 from breakeven_tools.compare.saved import own_tolerance
-from breakeven_tools.compare.scatter import median_deviation, peers_deviations, tolerance_for
+from breakeven_tools.compare.scatter import (
+    clustered_deviation,
+    median_deviation,
+    peers_deviations,
+    tolerance_for,
+)
 from breakeven_tools.keys import Kind, value_text
 from breakeven_tools.rows import Row
 
@@ -50,7 +55,7 @@ def judge_variants(judged_rows: list[Judgement]) -> list[Judgement]:
     groups = {name: rows for name, rows in grouped.items() if len(rows) >= LEAST_ROWS}
     shifts = {name: statistics.median(row.shift for row in rows) for name, rows in groups.items()}
     firsts = {name: rows[0].pairs[0][1] for name, rows in groups.items()}
-    deviations = peers_deviations((firsts[name], shifts[name]) for name in groups)
+    deviations = peers_deviations(((firsts[name], shifts[name]) for name in groups), clustered_deviation)
 
     def judge(name: str, rows: list[Judgement]) -> Judgement:
         tolerance = _tolerance(rows, deviations[firsts[name].name])
