@@ -8,8 +8,8 @@ target_include_directories(breakeven_io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURC
                                                $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
 
 if(BREAKEVEN_HDF5)
-  target_sources(breakeven_io PRIVATE hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp hdf5_storage.cpp
-                                      hdf5_types.cpp hdf5_writer.cpp)
+  target_sources(breakeven_io PRIVATE hdf5_attributes.cpp hdf5_chunks.cpp hdf5_library.cpp hdf5_reader.cpp
+                                      hdf5_storage.cpp hdf5_types.cpp hdf5_writer.cpp)
   target_link_libraries(breakeven_io PRIVATE HDF5::HDF5)
   target_compile_definitions(breakeven_io PRIVATE BREAKEVEN_HDF5)
 else()
