@@ -17,9 +17,8 @@ namespace {
 // A wider halo repeats more of the neighbours' work; a narrower one means more barriers and more copying.
 constexpr std::size_t kHaloBytes = 1024;
 
-// A thread needs a tile that outweighs its halos, and enough work in all to pay for waking it.
+// A thread needs a tile that outweighs its halos.
 constexpr std::size_t kTileBytesWorthAThread = 3072;
-constexpr std::size_t kUpdatedBytesWorthAThread = 256 << 10;
 
 // Fewer steps than this do not pay for rearranging the cells.
 constexpr std::uint64_t kFewestSteps = 8;
@@ -36,20 +35,13 @@ void advance_tile(std::span<const T> from, std::span<T> to, Range tile, std::uin
   });
 }
 
-int team_for(std::size_t bytes, std::uint64_t steps, int threads) {
-  const std::uint64_t bytes_for_enough_updates =
-      divide_up(kUpdatedBytesWorthAThread, std::max<std::uint64_t>(steps, 1));
-  return threads_up_to(bytes / std::max<std::uint64_t>(kTileBytesWorthAThread, bytes_for_enough_updates),
-                       threads);
-}
-
 }  // namespace
 
 template <class T>
 void stencil_tuned(const Field<T>& field, int threads) {
   static_assert(kTileBytesWorthAThread / sizeof(T) >= kFewestWindowCells<T> + 2 * kGrain);
   const std::size_t n = field.in.size();
-  const int team = team_for(field.in.size_bytes(), field.steps, threads);
+  const int team = threads_up_to(field.in.size_bytes() / kTileBytesWorthAThread, threads);
   if (n < kFewestWindowCells<T> || field.steps < kFewestSteps) {
     stencil_omp(field, team);
     return;

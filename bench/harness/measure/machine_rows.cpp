@@ -175,8 +175,12 @@ std::optional<Row> fma_row(Type type) {
 }
 
 std::vector<Row> machine_rows(const std::vector<Type>& types) {
-  std::vector<Row> rows = {cpu_copy_row(), gpu_copy_row(), upload_row(), download_row(),
-                           kernel_row("gpu_launch", {}, gpu::launch_nothing)};
+  std::vector<Row> rows = {cpu_copy_row(),
+                           gpu_copy_row(),
+                           upload_row(),
+                           download_row(),
+                           kernel_row("gpu_launch", {}, gpu::launch_nothing),
+                           fma_row<float>(kF32)};
   for (const Type type : types) {
     for (const std::optional<Row>& row : {arithmetic_row(type), fma_row(type)}) {
       if (row) rows.push_back(*row);

@@ -14,7 +14,7 @@ std::optional<Row> arithmetic_row(Type type);
 // Fused multiply-adds, in f32 or f64.
 std::optional<Row> fma_row(Type type);
 
-// All of them, with the last two in these types.
+// All of them, with the last two in these types. Estimates need the f32 FMA limit, so that is always there.
 std::vector<Row> machine_rows(const std::vector<Type>& types);
 
 }  // namespace breakeven::harness
