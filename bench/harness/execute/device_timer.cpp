@@ -8,7 +8,9 @@
 namespace breakeven::harness {
 namespace {
 
-constexpr double kWaitScatterNs = 700;  // by how much two waits for an idle GPU may differ
+constexpr std::size_t kProbes = 7;
+constexpr double kLongestProbingNs = 5e6;
+constexpr double kLeastLeftOverNs = 2000;  // two waits for an idle GPU differ by less
 constexpr int kTickReadings = 400;
 constexpr double kTickRangeNs = 4000;
 
@@ -18,8 +20,7 @@ double wait_for_other_streams() {
   gpu::synchronize_device();
   const double busy_ns = stopwatch.ns();
   gpu::synchronize_device();
-  const double longer_ns = busy_ns - (stopwatch.ns() - busy_ns);
-  return longer_ns > kWaitScatterNs ? longer_ns : 0;
+  return busy_ns - (stopwatch.ns() - busy_ns);
 }
 
 }  // namespace
@@ -74,12 +75,25 @@ double DeviceTimer::measure_interruptions(Stream stream) {
   return on_host_->reading;
 }
 
-double time_plain_call(Stream stream, const std::function<void()>& queue_work) {
+PlainCall::PlainCall(Stream stream, std::function<void()> queue_work)
+    : stream_(stream), queue_work_(std::move(queue_work)) {}
+
+void PlainCall::probe(const std::function<void()>& get_ready) {
+  std::vector<double> left_over;
+  for (const Stopwatch stopwatch; left_over.size() < kProbes; left_over.push_back(wait_for_other_streams())) {
+    if (stopwatch.ns() > kLongestProbingNs) return;  // beside such calls the slower wait costs nothing
+    get_ready();
+    queue_work_();
+    gpu::synchronize(stream_);
+  }
+  waits_for_device_ = quantile(left_over, 0.5) > kLeastLeftOverNs;
+}
+
+double PlainCall::time() const {
   const Stopwatch stopwatch;
-  queue_work();
-  gpu::synchronize(stream);
-  const double own_ns = stopwatch.ns();
-  return own_ns + wait_for_other_streams();
+  queue_work_();
+  waits_for_device_ ? gpu::synchronize_device() : gpu::synchronize(stream_);
+  return stopwatch.ns();
 }
 
 }  // namespace breakeven::harness

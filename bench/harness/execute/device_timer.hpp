@@ -40,7 +40,22 @@ class DeviceTimer {
   double stray_ns_ = 0;
 };
 
-// What a caller waits, with neither gate nor events. Work on other streams, the default one included, counts.
-double time_plain_call(Stream stream, const std::function<void()>& queue_work);
+// Times what a caller waits, with neither gate nor events.
+//
+// Waiting for a stream does not wait for a kernel that was launched with no stream. Waiting for the whole GPU
+// does, but takes a microsecond longer, which only a caller who needs it would pay.
+class PlainCall {
+ public:
+  PlainCall(Stream stream, std::function<void()> queue_work);
+
+  // Finds out whether waiting for the stream is enough.
+  void probe(const std::function<void()>& get_ready);
+  double time() const;
+
+ private:
+  Stream stream_;
+  std::function<void()> queue_work_;
+  bool waits_for_device_ = true;
+};
 
 }  // namespace breakeven::harness

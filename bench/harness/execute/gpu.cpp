@@ -64,14 +64,12 @@ class OnGpu final : public DatasetExecution {
         changed = glimpse_outputs(aside) != before;
       });
       if (held && changed) throw StrayWork();
-      if (held) return;
+      if (held) return plain_call_.probe([&] { get_ready(1); });
     }
     gated_ = false;
   }
 
-  Counters breakdown() override {
-    return {{"call_ns", time_plain_call(launcher().stream(), [&] { launcher().run(); })}};
-  }
+  Counters breakdown() override { return {{"call_ns", plain_call_.time()}}; }
   bool has_breakdown() const override { return gated_; }
   Counters extra_counters() override {
     Counters counters = launcher().extra_counters();
@@ -128,6 +126,7 @@ class OnGpu final : public DatasetExecution {
   Workspace originals_;
   Call initial_;
   DeviceTimer timer_;
+  PlainCall plain_call_{launcher().stream(), [this] { launcher().run(); }};
   bool strayed_ = false;
 };
 

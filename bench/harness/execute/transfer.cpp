@@ -89,10 +89,13 @@ class WithZeroCopy final : public DatasetExecution {
   void call() override { sample(1, false); }
 
   Sample sample(int, bool) override {
-    const double ns = time_plain_call(launcher_.stream(), [&] { launcher_.run(); });
+    const double ns = plain_call_.time();
     return {ns, ns};
   }
   bool has_own_clock() const override { return true; }
+  void probe() override {
+    plain_call_.probe([&] { get_ready(1); });
+  }
 
   void inspect() override {
     launcher_.inspect();
@@ -105,6 +108,7 @@ class WithZeroCopy final : public DatasetExecution {
   std::vector<gpu::PageLock> locks_;
   Workspace resident_;
   Launcher launcher_;
+  PlainCall plain_call_{launcher_.stream(), [this] { launcher_.run(); }};
 };
 
 }  // namespace

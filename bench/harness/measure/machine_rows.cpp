@@ -40,11 +40,14 @@ class DeviceWork : public Execution {
         tick_ns_(machine.timer_tick_ns),
         queue_([queue = std::move(queue), this] { queue(stream_); }) {}
 
-  void call() override { time_plain_call(stream_, queue_); }
+  void call() override { plain_call_.time(); }
+  void probe() override {
+    plain_call_.probe([] {});
+  }
   Sample sample(int, bool may_gate) override { return timer_.time(stream_, queue_, may_gate); }
   bool has_own_clock() const override { return true; }
   double tick_ns() const override { return tick_ns_; }
-  Counters breakdown() override { return {{"call_ns", time_plain_call(stream_, queue_)}}; }
+  Counters breakdown() override { return {{"call_ns", plain_call_.time()}}; }
   bool has_breakdown() const override { return true; }
 
  private:
@@ -52,6 +55,7 @@ class DeviceWork : public Execution {
   double tick_ns_;
   std::function<void()> queue_;
   DeviceTimer timer_;
+  PlainCall plain_call_{stream_, queue_};
 };
 
 // A process starts its context once, so there is one sample, whatever the budget.

@@ -20,6 +20,7 @@ constexpr double kWarmUpShare = 0.1;
 constexpr double kThreadTrialShare = 0.06;
 constexpr double kBreakdownShare = 0.25;
 constexpr double kSlowClock = 0.9;  // of the best that the row has seen
+constexpr double kCrowded = 3;
 constexpr int kRetakeRounds = 3;
 constexpr auto kPauseBeforeRetake = std::chrono::milliseconds(20);
 constexpr int kMostChecks = 100;
@@ -93,8 +94,7 @@ class Sampler {
       if (fills_budget(samples.front())) return with_breakdown(samples);
       samples.clear();
     }
-    settle_threads();
-    sample_for(1e9 * std::max(budget_.warmup_seconds, kWarmUpShare * std::min(budget_.seconds, 1.0)));
+    warm_up(first);
     repeat(1, [&] { samples.push_back(take()); });
     retake_slowed(samples);
     with_breakdown(samples);
@@ -147,6 +147,16 @@ class Sampler {
                           execution_.most_calls());
     } while (within(stopwatch, ns));
     return samples;
+  }
+
+  // Linux may put two threads back on one CPU, which shows as calls that are far slower than the first was.
+  void warm_up(const Sample& first) {
+    const double ns = 1e9 * std::max(budget_.warmup_seconds, kWarmUpShare * std::min(budget_.seconds, 1.0));
+    for (int round = 0; round < kRetakeRounds; ++round) {
+      settle_threads();
+      const double typical_ns = quantile(column(sample_for(ns), &Sample::wall_ns), 0.5);
+      if (execution_.threads() == 1 || typical_ns < kCrowded * first.wall_ns) return;
+    }
   }
 
   bool slowed(const Sample& sample) const { return sample.clock_hz < kSlowClock * best_clock_hz_; }

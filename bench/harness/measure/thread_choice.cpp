@@ -1,6 +1,9 @@
 #include "bench/harness/measure/thread_choice.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <map>
+#include <vector>
 
 namespace breakeven::harness {
 namespace {
@@ -9,6 +12,7 @@ constexpr double kOneBusyCore = 1.1;
 constexpr double kSeveralBusyCores = 1.5;
 constexpr double kHopeless = 1.5;  // times the best so far: fewer threads will only be slower still
 constexpr double kTie = 1.03;
+constexpr std::size_t kSecondTrials = 3;
 
 // Of 16, 12, 8, 6, 4, 3, 2 and so on, the next below this.
 int fewer_than(unsigned count) {
@@ -29,17 +33,29 @@ ThreadChoice choose_threads(int most, ThreadTrial on_all, double trial_ns, doubl
   if (on_one.cores > kSeveralBusyCores && !is_long) on_one = time(1, 2 * kLongTrialNs);
   if (on_one.cores > kSeveralBusyCores) return {most, most};  // it starts threads of its own
 
-  int best = most;
+  std::map<int, double> times = {{most, on_all.ns}, {1, on_one.ns}};
   double best_ns = on_all.ns;
   for (int count = fewer_than(most); count > 1 && !is_long; count = fewer_than(count)) {
-    const double ns = time(count, trial_ns).ns;
-    if (ns > kHopeless * best_ns) break;
-    if (ns > best_ns) continue;
-    best = count;
-    best_ns = ns;
+    times[count] = time(count, trial_ns).ns;
+    if (times[count] > kHopeless * best_ns) break;
+    best_ns = std::min(best_ns, times[count]);
   }
-  if (on_one.ns < kTie * best_ns) best = 1;
-  return {best, best, on_one.ns};
+  // A busy host only ever adds time, and in bursts. So those that came close get a second trial.
+  std::vector<int> counts;
+  counts.reserve(times.size());
+  for (const auto& [count, ns] : times) counts.push_back(count);
+  const auto by_time = [&](int count) { return times[count]; };
+  std::ranges::stable_sort(counts, {}, by_time);
+  best_ns = times[counts.front()];
+  for (std::size_t place = 0; place < counts.size() && !is_long; ++place) {
+    double& ns = times[counts[place]];
+    const bool is_close = counts[place] == most ? ns < 2 * kHopeless * best_ns
+                                                : place < kSecondTrials && ns < kHopeless * best_ns;
+    if (is_close) ns = std::min(ns, time(counts[place], trial_ns).ns);
+  }
+  int best = std::ranges::min(counts, {}, by_time);
+  if (times[1] < kTie * times[best]) best = 1;
+  return {best, best, times[1]};
 }
 
 }  // namespace breakeven::harness
