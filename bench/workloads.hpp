@@ -21,7 +21,8 @@ inline std::vector<Benchmark> all() {
 
 // No built-in workload branches on its data, and their CPU code picks its vector instructions when it runs.
 inline Benchmark built_in(const std::string& name) {
-  Benchmark benchmark(name, {.optimised = kThisBuild.optimised, .vectors = cpu::vector_name().data()});
+  static const std::string vectors(cpu::vector_name());
+  Benchmark benchmark(name, {.optimised = kThisBuild.optimised, .vectors = vectors.c_str()});
   benchmark.time_is_independent_of_data();
   return benchmark;
 }

@@ -99,6 +99,7 @@ std::string Comparison::index_text(std::uint64_t index) const {
 
 std::string Comparison::element_text(const std::byte* element) const {
   std::vector<std::string> numbers;
+  numbers.reserve(array_.element.fields.size());
   for (const auto& [type, offset] : array_.element.fields)
     numbers.push_back(number_text(type, element + offset));
   if (numbers.empty())

@@ -197,6 +197,7 @@ void InputFiles::require_type(const Problem& problem, const std::vector<Descript
   const Type type = type_in_names(description);
   if (!takes(problem.array(index), file->type()) && stored_as(problem.array(index).element).type == type) {
     std::vector<std::string> types;
+    types.reserve(family.size());
     for (const DescriptionPtr& sibling : family) types.push_back(type_name(type_in_names(*sibling)));
     throw Misfit(fmt::format("{} runs on {}, not {}", description.name, fmt::join(types, ", "),
                              type_name(file->type())),

@@ -10,6 +10,7 @@ namespace breakeven::harness {
 Destinations destinations_of(const Problem& problem, const std::vector<std::string>& outputs) {
   const std::vector<std::size_t> written = problem.arrays(is_written);
   std::vector<std::string> names;
+  names.reserve(written.size());
   for (const std::size_t index : written) names.push_back(problem.array(index).name);
   Destinations destinations;
   for (const NamedFile& file : named_files(outputs, {problem.description})) {

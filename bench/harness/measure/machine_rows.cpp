@@ -38,7 +38,7 @@ class DeviceWork : public Execution {
   DeviceWork(const Machine& machine, std::function<void(Stream)> queue)
       : stream_(timed_stream(machine)),
         tick_ns_(machine.timer_tick_ns),
-        queue_([queue = std::move(queue), this] { queue(stream_); }) {}
+        queue_([queue = std::move(queue), stream = stream_] { queue(stream); }) {}
 
   void call() override { plain_call_.time(); }
   void probe() override {

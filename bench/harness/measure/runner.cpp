@@ -139,7 +139,7 @@ Record Runner::time(const Row& row, const Configuration& configuration, Sampling
   if (row.has_result()) metrics.counters["inputs"] = static_cast<double>(inputs);
   if (watches) metrics.counters["gpu_busy"] = busy ? 1 : 0;
   if (busy) metrics.remarks.emplace_back("another process on the GPU");
-  metrics.add(metrics_of(data_->problem(), *configuration.variant, row.kind, timing));
+  metrics.add(metrics_of(data_.value().problem(), *configuration.variant, row.kind, timing));
   metrics.add(timing.checks);
   if (!destinations.empty()) execution->save(destinations);
   if (!how.budget.once) metrics.add({execution->extra_counters()});

@@ -91,13 +91,16 @@ class Sampler {
       samples = {take()};
       retake_slowed(samples);
       verify();
-      if (fills_budget(samples.front())) return with_breakdown(samples);
+      if (fills_budget(samples.front())) {
+        take_breakdown();
+        return samples;
+      }
       samples.clear();
     }
     warm_up(first);
     repeat(1, [&] { samples.push_back(take()); });
     retake_slowed(samples);
-    with_breakdown(samples);
+    take_breakdown();
     check_more_calls();
     return samples;
   }
@@ -173,8 +176,8 @@ class Sampler {
     }
   }
 
-  const Samples& with_breakdown(const Samples& samples) {
-    if (!execution_.has_breakdown()) return samples;
+  void take_breakdown() {
+    if (!execution_.has_breakdown()) return;
     std::map<std::string, std::vector<double>> parts;
     repeat(kBreakdownShare, [&] {
       execution_.get_ready(1);
@@ -183,7 +186,6 @@ class Sampler {
     });
     for (const auto& [name, values] : parts)
       timing_.parts[name] = summarise(values, name == "overlap" ? 0 : execution_.tick_ns()).typical;
-    return samples;
   }
 
   // --- Checks. A checked call is a single one, between poison() and verify(). ---

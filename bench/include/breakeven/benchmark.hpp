@@ -50,12 +50,12 @@ std::function<Runnable(const Call&)> prepare_of(F function) {
     return function;
   } else if constexpr (std::invocable<Result, const Call&>) {
     // The shared pointer lets the returned function own something that cannot be copied.
-    return [function](const Call& largest) mutable {
+    return [function = std::move(function)](const Call& largest) mutable {
       return Runnable{
           [run = std::make_shared<Result>(function(largest))](const Call& call) { (*run)(call); }};
     };
   } else {
-    return [function](const Call&) { return Runnable{function}; };
+    return [function = std::move(function)](const Call&) { return Runnable{function}; };
   }
 }
 
