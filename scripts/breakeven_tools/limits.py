@@ -56,11 +56,11 @@ def limits_of(run: Run) -> Limits | None:
     copy, upload, download = (
         run.limit(variant, "gb_per_s") for variant in ("gpu_copy", "upload", "download")
     )
-    launch_ns, launches = run.limit("gpu_launch", "call_ns"), run.limit("gpu_launch", "items_per_second")
+    launch_ns, empty_ns = run.limit("gpu_launch", "call_ns"), run.empty_kernel_ns()
     # A program measures arithmetic only in the types of its own workloads.
     f32_rate = fma_rate("f32") or math.inf
-    if not (copy and upload and download and launch_ns and launches):
+    if not (copy and upload and download and launch_ns and empty_ns):
         return None
     rated = max(copy, machine.quantity(run, "gpu_rated_gb_per_s") or 0)
     cache = machine.quantity(run, "gpu_l2_bytes") or 0
-    return Limits(launch_ns, 1e9 / launches, copy, rated, cache, f32_rate, fma_rate("f64"), upload, download)
+    return Limits(launch_ns, empty_ns, copy, rated, cache, f32_rate, fma_rate("f64"), upload, download)

@@ -44,6 +44,11 @@ class Run:
                 return value if value > 0 else None
         return None
 
+    def empty_kernel_ns(self) -> float | None:
+        """By the device's clock."""
+        rate = self.limit("gpu_launch", "items_per_second")
+        return rate and 1e9 / rate
+
     def gpu_start_ns(self) -> float | None:
         starts = [
             row for row in self.passed() if row.key and row.key.of_machine and row.key.variant == "context"

@@ -71,6 +71,7 @@ class Series:
     cases: list[Case]  # by size
     failed: list[Key]
     gpu_start_ns: float | None  # what a process pays once, before its first use of the GPU
+    empty_kernel_ns: float | None = None  # by the device's clock
     basis: Basis = Basis.MEASURED
     origin: str = ""  # a sentence on where a GPU side comes from that was not measured
 
@@ -131,9 +132,9 @@ def series_of(run: Run) -> list[Series]:
     for row in run.failed():
         if key := row.key:
             failed[key.workload, key.type, key.problem].append(key)
-    start_ns = run.gpu_start_ns()
+    start_ns, empty_ns = run.gpu_start_ns(), run.empty_kernel_ns()
     return [
-        Series(*subject, cases, failed[subject], start_ns)
+        Series(*subject, cases, failed[subject], start_ns, empty_ns)
         for subject, rows in grouped.items()
         for cases in _split_by_steps([Case(n, steps, found) for (n, steps), found in rows.items()])
     ]

@@ -111,14 +111,14 @@ def test_the_answers_as_data(fake):
     assert (found["workload"], found["type"], found["estimated"]) == ("saxpy", "f32", False)
     never = pick(data["answers"], "transferred", "all_cores")
     assert [never[key] for key in ("from_n", "low", "high", "measured_to")] == [None, None, None, 2**28]
-    # A call takes the CPU 106,358 ns; the first takes the GPU 659,146 and each further one 9,243.
+    # A call takes the CPU 106,358 ns; the first takes the GPU 659,146 and each further one 8,043.
     (calls,) = [one for one in data["calls"] if one["n"] == 2**20]
-    assert (calls["to_repay_transfers"], calls["to_repay_start"]) == (7, 3096)
+    assert (calls["to_repay_transfers"], calls["to_repay_start"]) == (7, 3059)
 
 
 def test_the_search_ends_with_the_table_and_advice(fake):
     details, _, ending = fake.search(machine=True)[1].partition("The size n from which the GPU wins")
-    assert re.search(r"^ *1,048,576 +7 +3,096$", details, re.MULTILINE)
+    assert re.search(r"^ *1,048,576 +7 +3,059$", details, re.MULTILINE)
     assert re.search(r"^saxpy f32 +8,000 \(.*\) +68,000 \(.*\) +75,000 \(.*\) +never", ending, re.MULTILINE)
     assert "keep the data on the GPU" in ending and "Starting the GPU takes 300 ms" in ending
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from breakeven_tools.series import Series
 from breakeven_tools.sides import PLAIN_COPIES, RESIDENT, TRANSFERS, strongest_cpu
 
+# Both are in units of an empty kernel's device time, and were measured on an H100.
+QUEUEING = 1.2  # the host queues calls no faster than this
+HIDDEN_IN_QUEUE = 0.3  # this part of a lone call's device time overlaps the call before it
+
 
 @dataclass(frozen=True)
 class CallCosts:
@@ -34,11 +38,16 @@ class CallCosts:
         return min(counts, default=None)
 
 
+def _queued_ns(series: Series, device_ns: float) -> float:
+    empty_ns = series.empty_kernel_ns or 0
+    return max(QUEUEING * empty_ns, device_ns - HIDDEN_IN_QUEUE * empty_ns)
+
+
 def call_costs(series: Series) -> list[CallCosts]:
     """Against all cores, at each size that has a CPU row and both GPU sides."""
     cpu = strongest_cpu(series)
     return [
-        CallCosts(case.n, cpu_ns, lone_ns, first_ns, min(row.ns for _, row in resident))
+        CallCosts(case.n, cpu_ns, lone_ns, first_ns, _queued_ns(series, min(row.ns for _, row in resident)))
         for case in ([] if series.over_steps else series.deciding_cases())
         if (cpu_ns := cpu.ns(case))
         and (lone_ns := TRANSFERS.ns(case))

@@ -95,7 +95,7 @@ def _completed(series: Series, model: BestCase | FromRows) -> Series:
         predictions = [(side, found) for side in sides if (found := model.predict(side, case))]
         made = [_row(series, case, side, found, model.limits) for side, found in predictions]
         cases.append(replace(case, every_row=rows + made))
-    return replace(series, cases=cases)
+    return replace(series, cases=cases, empty_kernel_ns=model.limits.device_launch_ns)
 
 
 def _row(series: Series, case: Case, side: Side, found: Prediction, limits: Limits) -> Row:

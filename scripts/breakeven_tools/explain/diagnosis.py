@@ -27,6 +27,12 @@ class Diagnosis:
     counters: Counters | None
     launches: int
 
+    @property
+    def memory_bytes(self) -> float:
+        """What the call really moves, or 0 without counters."""
+        counters = self.counters
+        return counters.total("memory_bytes") * self.launches / len(counters.launches) if counters else 0
+
 
 def diagnose(run: Run, launches: list[Launch]) -> list[Diagnosis]:
     """Of each workload's row that passed. `launches` are those that were profiled, if any."""

@@ -12,16 +12,25 @@ SECTOR_BYTES = 32  # the unit in which the caches move data
 SECTORS_OF_A_WARP = 4  # when it loads 32 neighbouring floats
 ENOUGH_OCCUPANCY = 0.5
 BUSY = 0.7  # a unit that is this busy sets the pace
+BUSY_ARITHMETIC = 0.6  # few kernels have the mix of instructions that would fill every unit
 LITTLE_EXTRA_TRAFFIC = 1.3
 
 
 def findings(counters: Counters, declared_bytes: float) -> list[Finding]:
-    """A fault in the code also keeps warps waiting and units busy. Those effects get only the share left."""
-    faults = [rule(counters) for rule in (_idle_lanes, _uncoalesced, _bank_conflicts, _atomics, _spills)]
-    effects = [_barriers(counters), _occupancy(counters)]
-    effects += [_memory_limit(counters, declared_bytes), _arithmetic_limit(counters)]
-    left = 1 - max(fault.share for fault in faults)
-    return faults + [replace(effect, share=effect.share * left) for effect in effects]
+    """A fault in the code makes warps wait at barriers, and waiting warps leave the units idle.
+
+    So the rules come in that order, and each group gets only the share that those before it leave.
+    """
+    groups = [
+        [rule(counters) for rule in (_idle_lanes, _uncoalesced, _bank_conflicts, _atomics, _spills)],
+        [_barriers(counters)],
+        [_occupancy(counters), _memory_limit(counters, declared_bytes), _arithmetic_limit(counters)],
+    ]
+    found, left = [], 1.0
+    for group in groups:
+        found += [replace(finding, share=finding.share * left) for finding in group]
+        left *= 1 - max(finding.share for finding in group)
+    return found
 
 
 def _memory_pressure(counters: Counters) -> float:
@@ -102,7 +111,7 @@ def _memory_limit(counters: Counters, declared_bytes: float) -> Finding:
 def _arithmetic_limit(counters: Counters) -> Finding:
     """The multiprocessors' figure includes loads and stores, which the L1 cache's figure tells apart."""
     busy = counters.mean("compute_busy")
-    at_limit = busy >= BUSY > counters.mean("l1_busy")
+    at_limit = busy >= BUSY_ARITHMETIC and counters.mean("l1_busy") < busy / 2
     return Finding(
         causes.ARITHMETIC_LIMIT, busy if at_limit else 0, f"its arithmetic units are {busy:.0%} busy"
     )

@@ -1,6 +1,7 @@
 """A diagnosis as sentences, and as data."""
 
 from breakeven_tools.explain.diagnosis import Diagnosis
+from breakeven_tools.explain.from_counters import LITTLE_EXTRA_TRAFFIC
 from breakeven_tools.keys import Json, Kind
 from breakeven_tools.text import duration, factor, in_units
 
@@ -49,7 +50,9 @@ def _no_cause(diagnosis: Diagnosis) -> str:
         return "Its data fit in the CPU's cache, so the memory is not the limit."
     if diagnosis.counters:
         unit, busy = diagnosis.counters.busiest_unit()
-        return f"No cause stands out. The busiest unit is {unit}, at {busy:.0%}."
+        moved = diagnosis.memory_bytes / row.bytes if row.bytes else 0
+        extra = f" It moves {factor(moved)} the bytes that it must." if moved > LITTLE_EXTRA_TRAFFIC else ""
+        return f"No cause stands out. The busiest unit is {unit}, at {busy:.0%}.{extra}"
     return "No cause stands out in its times."
 
 
@@ -84,9 +87,8 @@ def _kernel_facts(diagnosis: Diagnosis) -> Json | None:
     if not counters:
         return None
     longest = counters.longest()
-    moved = counters.total("memory_bytes") * diagnosis.launches / len(counters.launches)
     return (
-        {"name": longest.kernel_name, "launches": diagnosis.launches, "memory_bytes": moved}
+        {"name": longest.kernel_name, "launches": diagnosis.launches, "memory_bytes": diagnosis.memory_bytes}
         | {name: round(longest.total(name)) for name in ("blocks", "threads", "registers", "shared_bytes")}
         | {name: longest.total(name) for name in ("occupancy", "possible_occupancy")}
     )

@@ -11,7 +11,7 @@ from breakeven_tools.program import Program, Refusal
 from breakeven_tools.runs import Run
 from breakeven_tools.series import Series
 
-START_ROW = "--benchmark_filter=^setup/context"
+START_ROWS = "--benchmark_filter=^(setup/context|limit/gpu_launch)"
 SECONDS_FOR_LIMITS = 60
 
 
@@ -45,7 +45,9 @@ def choose_gpu_side(program: Program, listed: list[Key], profile_name: str | Non
         raise UsageError(f"the search needs a GPU ({refusal}). {advice}") from refusal
     cpu_only = {key.workload for key in listed} - {key.workload for key in listed if key.kind == Kind.GPU}
     try:
-        runs = [program.measure([LIMIT_ROWS, "--types=all"] if cpu_only else [START_ROW], SECONDS_FOR_LIMITS)]
+        runs = [
+            program.measure([LIMIT_ROWS, "--types=all"] if cpu_only else [START_ROWS], SECONDS_FOR_LIMITS)
+        ]
     except Refusal:
         runs = []
     if cpu_only and not (runs and profile_of(runs[0]).limits):
