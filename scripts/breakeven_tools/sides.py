@@ -52,6 +52,8 @@ ALL_CORES = Side(
     "all cores",
     "there is no CPU row for more than one core",
     _on_cpu,
+    # Other work on the host can hold up a row's threads after their number was chosen.
+    lambda row: min(row.call_ns, row.one_core_ns or row.call_ns),
     # Serial rows compete too, as threads are not always worth starting. But alone they would flatter the GPU.
     is_complete=lambda rows: any(row.key and row.key.threaded is not False for row in rows),
 )

@@ -14,7 +14,7 @@ from breakeven_tools.answers.answer import answer, answers
 from breakeven_tools.answers.calls import CallCosts
 from breakeven_tools.answers.summary import summary
 from breakeven_tools.document import as_plain_text
-from breakeven_tools.runs import load
+from breakeven_tools.runs import load, run_of
 from breakeven_tools.series import series_of
 from breakeven_tools.sides import ALL_CORES, RESIDENT
 
@@ -48,6 +48,7 @@ def test_no_single_point_decides_a_crossing(series_with, error):
         found = answer(series, ALL_CORES, RESIDENT)
         assert found.start.size == pytest.approx(1000, rel=0.25) and found.end is None
         assert found.start.low <= 1000 <= found.start.high
+        assert found.best.speedup < 3 * 9.54 or spoilt == CLOSE_SIZES[-1]
 
 
 @pytest.mark.parametrize("spoilt", [CLOSE_SIZES[0], CLOSE_SIZES[9], CLOSE_SIZES[-1]])
@@ -59,6 +60,12 @@ def test_a_lone_win_is_no_crossing_but_is_mentioned(series_with, spoilt):
 def test_a_lone_win_against_the_trend_of_coarse_sizes_is_no_crossing(series_with):
     found = answer(series_with({10: 5} | {10**k: 10**k / 90_000 for k in range(3, 8)}), ALL_CORES, RESIDENT)
     assert found.start.size == pytest.approx(90_000) and [point.n for point in found.overruled] == [10]
+
+
+def test_all_cores_are_never_slower_than_one():
+    rows = [row("cpu_a", 10, 9e6, one_core_ns=50), row("gpu_a", 10, 100)]
+    (series,) = series_of(run_of("", {"benchmarks": rows}))
+    assert answer(series, ALL_CORES, RESIDENT).best.speedup == 0.5
 
 
 def test_the_range_covers_the_truth_under_noise_and_drift(series_with):

@@ -3,7 +3,7 @@
 from dataclasses import astuple, dataclass
 
 from breakeven_tools.answers.crossing import Point, race, race_of
-from breakeven_tools.answers.fit import Fit, fit, smoothed
+from breakeven_tools.answers.fit import Fit, fit, peak, smoothed
 from breakeven_tools.keys import Json
 from breakeven_tools.series import Basis, Series
 from breakeven_tools.sides import Side, questions
@@ -27,7 +27,7 @@ class Answer:
 
     @property
     def best(self) -> Point:
-        return max(self.points, key=lambda point: point.speedup)
+        return peak(self.points)
 
     @property
     def starts_below_range(self) -> bool:

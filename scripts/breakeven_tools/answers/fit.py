@@ -10,6 +10,7 @@ from breakeven_tools.answers.crossing import Crossing, Point, Race
 # Between two measured sizes the curve may bend. The range widens by this power of their ratio.
 GAP_POWER = 0.2
 CLOSE_SIZES = 2  # a ratio
+OUTLIER = 3  # a speed-up this many times its neighbours' comes from a disturbed CPU row
 CLEAR_TREND = 1.2  # a ratio of speed-ups
 
 
@@ -30,6 +31,13 @@ def smoothed(points: list[Point]) -> list[Point]:
         for left, middle, right in zip(points, points[1:], points[2:], strict=False)
     ]
     return [points[0], *inner, points[-1]]
+
+
+def peak(points: list[Point]) -> Point:
+    """The best speed-up that its neighbours bear out."""
+    pairs = zip(points, smoothed(points), strict=True)
+    plausible = [point for point, smooth in pairs if point.speedup <= OUTLIER * smooth.speedup]
+    return max(plausible, key=lambda point: point.speedup)
 
 
 def _smoothed_end(end: Point, near: Point, far: Point) -> Point:

@@ -60,10 +60,10 @@ def _cell(found: Answer) -> str:
     start, last = found.start, found.points[-1].n
     if not start:
         return f"{'level' if found.level else 'never'}, up to {short_count(last)}"
-    if found.series.basis == Basis.BEST_CASE:
-        text = f"{size(start.size)} at best"
-    elif found.starts_below_range:
+    if found.starts_below_range:
         text = f"{start.size:,.0f} or less"
+    elif found.series.basis == Basis.BEST_CASE:
+        text = f"{size(start.size)} at best"
     elif start.high == 1:
         text = "1"
     else:

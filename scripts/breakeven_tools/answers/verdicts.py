@@ -1,6 +1,7 @@
 """From what size is the GPU worth it? The four verdicts on a series, in terms of the sizes measured."""
 
 from breakeven_tools.answers.crossing import Crossing, Point, Race, race
+from breakeven_tools.answers.fit import peak
 from breakeven_tools.series import Series
 from breakeven_tools.sides import Side, questions
 from breakeven_tools.text import factor, one_line
@@ -35,7 +36,7 @@ def in_words(result: Race) -> str:
     if first == last:
         where = "at" if first.gpu_ahead else "not at"
         return f"{where} n={first.n:,}, the only size measured: {factor(first.speedup)}{_by(first)}"
-    best = max(result.points, key=lambda point: point.speedup)
+    best = peak(result.points)
     clauses = [_ranges(result)]
     if (clear := result.stretches[-1][-1]) != last:
         clauses.append(f"too close to call above n={clear.n:,}")

@@ -97,6 +97,7 @@ class Search:
             return False
         noun = "step count" if self._subject.n else "size"
         what = f"{counted(len(plan), noun)} from {min(plan):,} to {max(plan):,}"
+        what = what if len(plan) > 1 else f"the {noun} {min(plan):,}"
         if time.monotonic() >= self._deadline:
             say(f"left out {what}: the time limit was reached")
             return False
