@@ -7,7 +7,12 @@ target_link_libraries(breakeven_cpu PUBLIC OpenMP::OpenMP_CXX)
 target_compile_options(breakeven_cpu PRIVATE -Wno-psabi)
 
 # A function that is not inlined into with_avx512() or with_avx2() is compiled for SSE2 (see simd.hpp).
-target_compile_options(breakeven_cpu PRIVATE "$<$<CXX_COMPILER_ID:Clang,AppleClang>:SHELL:-mllvm -inline-threshold=100000>")
+# clang has one limit on size for ordinary calls, one for frequent calls, and one for rare ones.
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  foreach(limit inline-threshold locally-hot-callsite-threshold inline-cold-callsite-threshold)
+    target_compile_options(breakeven_cpu PRIVATE "SHELL:-mllvm -${limit}=100000")
+  endforeach()
+endif()
 
 set_source_files_properties(scalar.cpp PROPERTIES COMPILE_OPTIONS
                             "-fno-tree-vectorize;$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-slp-vectorize>")

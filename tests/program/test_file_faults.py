@@ -27,7 +27,7 @@ def test_a_spreadsheets_error_is_refused(tmp_path):
     scan(tmp_path / "a.csv").assert_refused("line 3: '#SPILL!'")
 
 
-def test_a_matlab_file_needs_no_dataset(hdf5, tmp_path):
+def test_matlabs_hdf5_needs_no_dataset(hdf5, tmp_path):
     with h5py.File(tmp_path / "a.mat", "w", userblock_size=512) as file:
         file["x"] = VALUES.reshape(-1, 1)
     assert scan(tmp_path / "a.mat").out.split() == SUMS
@@ -36,7 +36,7 @@ def test_a_matlab_file_needs_no_dataset(hdf5, tmp_path):
 @pytest.mark.parametrize(
     ("attribute", "cause"), [("scale_factor", "scale_factor"), ("_FillValue", "index 2")]
 )
-def test_netcdf_attributes_are_not_ignored(hdf5, attribute, cause, tmp_path):
+def test_netcdfs_hdf5_attributes_are_not_ignored(hdf5, attribute, cause, tmp_path):
     with h5py.File(tmp_path / "a.nc", "w") as file:
         file.create_dataset("x", data=VALUES).attrs[attribute] = 3.0
     outcome = scan(tmp_path / "a.nc:/x")
