@@ -16,13 +16,13 @@ function(breakeven_workload name)
   target_link_libraries(breakeven_${name} PUBLIC breakeven_cuda)
 endfunction()
 
-foreach(workload add pi scan stencil)
+foreach(workload add heat pi scan stencil)
   add_subdirectory(${workload})
 endforeach()
 
-# What users link. The stencil is a template, so they compile our internal headers, and with our rounding.
+# What users link. The stencils are templates, so they compile our internal headers, and with our rounding.
 add_library(breakeven_kernels INTERFACE)
 add_library(breakeven::kernels ALIAS breakeven_kernels)
-target_link_libraries(breakeven_kernels INTERFACE breakeven_scan breakeven_stencil)
+target_link_libraries(breakeven_kernels INTERFACE breakeven_heat_plan breakeven_scan breakeven_stencil)
 target_include_directories(breakeven_kernels INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_options(breakeven_kernels INTERFACE ${BREAKEVEN_EXACT_FLAGS})

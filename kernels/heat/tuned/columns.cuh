@@ -1,0 +1,178 @@
+// Large 3-D grids. A block walks up a column, some tens of cells each way, with a pipeline of steps whose
+// planes fill its registers.
+//
+// A stage shares the seams of a plane when it is fed that plane, and needs its neighbours' only a turn later,
+// when the plane has become the middle one. So one barrier a turn serves all the stages.
+#pragma once
+
+#include "kernels/heat/tuned/patch.cuh"
+#include "kernels/heat/tuned/pipeline.cuh"
+
+namespace breakeven::gpu::tuned_heat {
+
+// The planes of a column, in shared memory: three for the pipeline's first stage, and the rest on their way
+// from global memory. Each thread fetches its own patch, so it waits for no other.
+template <class T, int kLanes, int kTall, int kPlanes, int kGridCount>
+class PlaneRing {
+ public:
+  using Cells = Patch<T, kPacketCells<T>, kTall>;
+  using PatchPlace = Place<T, kLanes, kPacketCells<T>, kTall>;
+
+  // It starts two planes early, with cells that reach no result. After its last plane it repeats that one.
+  __device__ PlaneRing(T* shared, const Job<T>& job, const Piece& z, const PatchPlace& place)
+      : job_(job),
+        place_(place),
+        own_(shared + threadIdx.x / kWarp * kPlanes * kSlotCells + threadIdx.x % kWarp * kPacketCells<T>),
+        plane_(job.z.wrapped(z.origin) * job.plane_cells),
+        planes_left_(z.length) {
+#pragma unroll 1
+    for (int slot = 0; slot < kPlanes - 1; ++slot) {
+      fetch(slot * kSlotCells);
+      if (slot >= 2) move_up();
+    }
+  }
+
+  // Waits for the next plane, and starts to fetch another in place of the oldest.
+  __device__ __forceinline__ void advance() {
+    fetch(slots_[0]);
+    move_up();
+    slots_[0] = slots_[1];
+    slots_[1] = slots_[2];
+    slots_[2] = slots_[2] == (kPlanes - 1) * kSlotCells ? 0 : slots_[2] + kSlotCells;
+    __pipeline_wait_prior(kPlanes - 3);
+  }
+
+  // The newest plane is 2, and the two before it are 1 and 0.
+  __device__ __forceinline__ Slices<Cells> operator[](int which) const {
+    Slices<Cells> plane;
+#pragma unroll
+    for (int j = 0; j < kTall; ++j) {
+      plane.cells.rows[j].load_packet(0, row(slots_[which], 0, j));
+      plane.source.rows[j].load_packet(0, row(slots_[which], kGridCount - 1, j));
+    }
+    return plane;
+  }
+
+ private:
+  static constexpr int kRowCells = kWarp * kPacketCells<T>;
+  static constexpr int kSlotCells = kGridCount * kTall * kRowCells;
+
+  __device__ T* row(int slot, int grid, int j) const { return own_ + slot + (grid * kTall + j) * kRowCells; }
+
+  __device__ __forceinline__ void fetch(int slot) const {
+    const auto copy = [&]<int kCells>() {
+#pragma unroll
+      for (int grid = 0; grid < kGridCount; ++grid) {
+        place_.for_each_row((grid == 0 ? job_.in : job_.source) + (plane_ + place_.offset()), [&](int j, const T* from) {
+#pragma unroll
+          for (int i = 0; i < kPacketCells<T>; i += kCells) start_copy<kCells>(from + i, row(slot, grid, j) + i);
+        });
+      }
+    };
+    job_.aligned ? copy.template operator()<kPacketCells<T>>() : copy.template operator()<1>();
+    __pipeline_commit();
+  }
+
+  __device__ __forceinline__ void move_up() {
+    if (--planes_left_ > 0) plane_ += job_.plane_cells;
+    if (plane_ == job_.cells) plane_ = 0;
+  }
+
+  const Job<T>& job_;
+  const PatchPlace& place_;
+  T* own_;
+  std::int64_t plane_;  // where the next plane to fetch starts in the grid
+  int planes_left_;
+  int slots_[3] = {(kPlanes - 1) * kSlotCells, 0, kSlotCells};
+};
+
+template <class T, class Rule, class Edges, class Shape>
+__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_columns(const Job<T> job, const Rule rule, const Edges edges) {
+  constexpr ColumnShape kShape = Shape::kValue;
+  constexpr int kLanes = kShape.lanes;
+  constexpr int kWide = kPacketCells<T>;
+  constexpr int kTall = kShape.tall;
+  constexpr int kStages = kShape.stages;
+  using Cells = Patch<T, kWide, kTall>;
+
+  const Piece x = job.x_piece();
+  const Piece y = job.y_piece();
+  const Piece z = job.z_piece();
+  const Place<T, kLanes, kWide, kTall> place(job, x, y);
+  const auto own = place.select(place.within(x.own, y.own));
+  const Seams<T, kLanes, kWide, 2 * kStages> seams(shared_memory<T>(), edges, job.in[0]);
+  PlaneRing<T, kLanes, kTall, kShape.ring, kGrids<T, Rule, 3>> ring(
+      shared_memory<T>() + blockDim.x * seams.kCellsPerThread, job, z, place);
+  Pipeline<Cells, kStages> pipeline(z, job.steps, {Cells::of(job.in[0]), Cells::of(job.source[0])});
+
+  T* out = job.out + (z.origin + z.own.begin) * job.plane_cells + place.offset();
+
+  // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
+  // own, by gathering a stage's neighbours while the stage before does its arithmetic.
+  struct Neighbours {
+    WideRow<T, kWide, kLanes> rows[kTall];
+    Row<T, kWide> north;
+    Row<T, kWide> south;
+  };
+  const auto turn = [&]<bool kPlain>(int index, int parity) {
+    Neighbours gathered;
+    const auto gather = [&](int stage) {
+#pragma unroll
+      for (int j = 0; j < kTall; ++j) gathered.rows[j] = {pipeline.middle(stage).rows[j], edges};
+      if (stage == 0) __syncthreads();
+      gathered.north = seams.north(2 * stage + 1 - parity);
+      gathered.south = seams.south(2 * stage + 1 - parity);
+    };
+    const auto step = [&](int stage, const Cells& below, const Slices<Cells>& middle, const Cells& above) {
+      if (!Shape::kValue.early && stage > 0) gather(stage);
+      const Neighbours around = gathered;
+      if (Shape::kValue.early && stage + 1 < kStages) gather(stage + 1);
+      seams.share(2 * stage + parity, above.rows[0], above.rows[kTall - 1]);
+      Cells next;
+#pragma unroll
+      for (int j = 0; j < kTall; ++j) {
+        const Row<T, kWide> north = j > 0 ? around.rows[j - 1].row() : around.north;
+        const Row<T, kWide> south = j + 1 < kTall ? around.rows[j + 1].row() : around.south;
+        const auto& centre = around.rows[j];
+#pragma unroll
+        for (int i = 0; i < kWide; ++i) {
+          next.rows[j].cells[i] = apply<3>(rule,
+                                           {below.rows[j].cells[i], north.cells[i], centre[i - 1], centre[i],
+                                            centre[i + 1], south.cells[i], above.rows[j].cells[i]},
+                                           middle.source.rows[j].cells[i]);
+        }
+      }
+      return next;
+    };
+
+    ring.advance();
+    if (Shape::kValue.remind) pipeline.remind(ring[0].cells, ring[1]);
+    const Slices<Cells> fresh = ring[2];
+    gather(0);
+    const Cells done = pipeline.template feed<kPlain>(index, fresh, edges, step).cells;
+    if (index >= z.own.begin + job.steps) {
+      place.store(done, own, out);
+      out += job.plane_cells;
+    }
+  };
+
+  const int turns = z.own.end + job.steps;
+#pragma unroll 1
+  for (int index = 0; index < turns;) {
+    int pairs = index % 2 == 0 ? min(pipeline.plain_slices(index), turns - index) / kShape.unroll : 0;
+    if (pairs > 0) {
+      // Written out two planes at a time, the pipeline moves by renaming registers, not by copying them.
+#pragma unroll 1
+      do {
+#pragma unroll
+        for (int i = 0; i < kShape.unroll; ++i) turn.template operator()<true>(index++, i % 2);
+      } while (--pairs > 0);
+    } else {
+      turn.template operator()<false>(index, index % 2);
+      ++index;
+    }
+  }
+  __pipeline_wait_prior(0);
+}
+
+}  // namespace breakeven::gpu::tuned_heat

@@ -1,0 +1,72 @@
+// What a launch is given, and how a rule is called.
+#pragma once
+
+#include <breakeven/grid.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/heat/tuned/axis.hpp"
+
+namespace breakeven::gpu::tuned_heat {
+
+template <class T, int kRank>
+using Neighbourhood = std::conditional_t<kRank == 2, Neighbourhood2D<T>, Neighbourhood3D<T>>;
+
+template <class T, class Rule, int kRank>
+constexpr bool kReadsSource = std::is_invocable_v<const Rule&, Neighbourhood<T, kRank>, T>;
+
+// The grids that a rule reads.
+template <class T, class Rule, int kRank>
+constexpr int kGrids = kReadsSource<T, Rule, kRank> ? 2 : 1;
+
+// The kernels carry a source for every rule. The compiler drops it where it ends here, unused.
+template <int kRank, class T, class Rule>
+__device__ __forceinline__ T apply(const Rule& rule, const Neighbourhood<T, kRank>& cells, T source) {
+  if constexpr (kReadsSource<T, Rule, kRank>) {
+    return rule(cells, source);
+  } else {
+    return rule(cells);
+  }
+}
+
+// What lies beyond `cell`, if it is at an edge. A block takes all its own edges for the grid's: where one is
+// not, only halo is spoilt. So the kernels need not know of periodic edges, and are given copied ones.
+template <class T>
+__device__ T beyond(CopiedEdges /*edges*/, T cell) {
+  return cell;
+}
+
+template <class T>
+__device__ T beyond(const FixedEdges<T>& edges, T /*cell*/) {
+  return edges.value;
+}
+
+template <class Edges>
+constexpr bool kIsFixed = !std::is_same_v<Edges, CopiedEdges>;
+
+// A pass reads a grid, takes as many steps as the halos allow, and writes another. A launch is one pass, or
+// several with a grid-wide barrier between them, which write `out` and `other` in turn.
+template <class T>
+struct Job {
+  const T* in;
+  const T* source;
+  T* out;
+  T* other;
+  Axis x, y, z;  // x runs along a row
+  std::int64_t plane_cells;
+  std::int64_t cells;
+  int steps;
+  int pass_steps;
+  bool aligned;  // every row of every grid starts on a packet
+
+  // This block's pieces. Blocks that start together are neighbours, and find each other's cells in L2.
+  __device__ Piece x_piece() const { return x.piece(blockIdx.x % count(x)); }
+  __device__ Piece y_piece() const { return y.piece(blockIdx.x / count(x) % count(y)); }
+  __device__ Piece z_piece() const { return z.piece(blockIdx.x / count(x) / count(y)); }
+
+ private:
+  __device__ static unsigned count(const Axis& axis) { return static_cast<unsigned>(axis.pieces); }
+};
+
+}  // namespace breakeven::gpu::tuned_heat

@@ -1,0 +1,119 @@
+// Small and middling 2-D grids. A block keeps a tile in its registers, and steps it in place.
+//
+// If every tile is on the chip at once, one launch takes all the passes. Between two of them a block writes
+// only the rim of its own cells, which its neighbours need, and reads only its halo.
+#pragma once
+
+#include <cooperative_groups.h>
+
+#include "kernels/heat/tuned/patch.cuh"
+
+namespace breakeven::gpu::tuned_heat {
+
+__device__ unsigned flags[32 * 256];
+
+template <class T, class Rule, class Edges, class Shape>
+__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles(const Job<T> job, const Rule rule, const Edges edges) {
+  constexpr TileShape kShape = Shape::kValue;
+  constexpr int kLanes = kShape.lanes;
+  constexpr int kWide = kShape.wide;
+  constexpr int kTall = kShape.tall;
+  using Cells = Patch<T, kWide, kTall>;
+  using Wide = WideRow<T, kWide, kLanes>;
+
+  const Piece x = job.x_piece();
+  const Piece y = job.y_piece();
+  const Place<T, kLanes, kWide, kTall> place(job, x, y);
+  const auto own_and = [&](int halos) {
+    return place.within(x.own.grown(halos * job.x.halo), y.own.grown(halos * job.y.halo));
+  };
+  const auto own = own_and(0);
+  const auto rim = place.select(own & ~own_and(-1));
+  const auto halo = place.select(own_and(1) & ~own);
+
+  Cells cells = Cells::of(job.in[0]);
+  Cells source = Cells::of(job.source[0]);
+  if constexpr (kReadsSource<T, Rule, 2>) place.load(job.source + place.offset(), place.select(own_and(1)), source);
+  const Seams<T, kLanes, kWide, 2> seams(shared_memory<T>(), edges, job.in[0]);
+
+  // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
+  // own: the outer rows go first, and the barrier comes among the inner rows. The seams' two slots take
+  // turns, so one barrier a step is enough.
+  Row<T, kWide> north;
+  Row<T, kWide> south;
+  const auto receive = [&](int slot) {
+    __syncthreads();
+    north = seams.north(slot);
+    south = seams.south(slot);
+  };
+  const auto step = [&](int slot) {
+    constexpr int kLast = kTall - 1;
+    const Cells old = cells;
+    const auto update = [&](int j) {
+      cells.rows[j] = next_row(Wide(j > 0 ? old.rows[j - 1] : north, edges), Wide(old.rows[j], edges),
+                               Wide(j < kLast ? old.rows[j + 1] : south, edges), source.rows[j], rule);
+    };
+    if constexpr (Shape::kValue.mode == 0) {
+      __syncwarp();
+      update(0);
+      update(kLast);
+      seams.share(slot, cells.rows[0], cells.rows[kLast]);
+#pragma unroll
+      for (int j = 1; j < kLast; ++j) {
+        if (j == kTall / 2) receive(slot);
+        update(j);
+      }
+    } else if constexpr (Shape::kValue.mode == 1) {
+      receive(1 - slot);
+#pragma unroll
+      for (int j = 1; j < kTall / 2; ++j) update(j);
+      update(0);
+      update(kLast);
+      seams.share(slot, cells.rows[0], cells.rows[kLast]);
+#pragma unroll
+      for (int j = kTall / 2; j < kLast; ++j) update(j);
+    }
+  };
+
+  unsigned epoch = 0;
+  const T* from = job.in;
+  T* to = job.out;
+  auto wanted = place.select(own_and(1));
+#pragma unroll 1
+  for (int left = job.steps;; left -= job.pass_steps) {
+    place.load(from + place.offset(), wanted, cells);
+    seams.share(1, cells.rows[0], cells.rows[kTall - 1]);
+    if (Shape::kValue.mode == 0) receive(1);
+    int steps = min(left, job.pass_steps);
+#pragma unroll 1
+    for (; steps >= 2; steps -= 2) {
+      step(0);
+      step(1);
+    }
+    if (steps == 1) step(0);
+
+    const bool last = left <= job.pass_steps;
+    place.store(cells, last ? place.select(own) : rim, to + place.offset());
+    if (last) return;
+    if constexpr (kShape.flags) {
+      __syncthreads();
+      ++epoch;
+      if (threadIdx.x < 32) {
+        if (threadIdx.x == 0) asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(&flags[blockIdx.x * 32]), "r"(epoch) : "memory");
+        const int i = blockIdx.x % unsigned(job.x.pieces) + threadIdx.x % 5 - 2, j = blockIdx.x / unsigned(job.x.pieces) + threadIdx.x / 5 - 2;
+        if (threadIdx.x < 25 && i >= 0 && j >= 0 && i < job.x.pieces && j < job.y.pieces) {
+          unsigned seen;
+          do { asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(&flags[(j * job.x.pieces + i) * 32]) : "memory"); } while (int(seen - epoch) < 0);
+        }
+      }
+      __syncthreads();
+    } else {
+      cooperative_groups::this_grid().sync();
+    }
+    wanted = halo;
+    from = to;
+    to = to == job.out ? job.other : job.out;
+  }
+}
+
+}  // namespace breakeven::gpu::tuned_heat
