@@ -1,12 +1,13 @@
 add_library(breakeven_cpu STATIC add.cpp copy.cpp pi.cpp random.cpp scalar.cpp scan.cpp stencil.cpp
                                  stencil_tuned.cpp vectors.cpp)
+target_sources(breakeven_cpu PRIVATE heat.cpp heat_scalar.cpp heat_tiling.cpp heat_tuned.cpp)
 breakeven_configure(breakeven_cpu)
 target_link_libraries(breakeven_cpu PUBLIC OpenMP::OpenMP_CXX)
 
 # The warning is about passing vectors by value between instruction sets, which nothing here does.
 target_compile_options(breakeven_cpu PRIVATE -Wno-psabi)
 
-set_source_files_properties(scalar.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(scalar.cpp heat_scalar.cpp PROPERTIES COMPILE_OPTIONS
                             "-fno-tree-vectorize;$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-slp-vectorize>")
 
 # This file leaves a loop to the vectoriser, which g++ would pass over at -O2.

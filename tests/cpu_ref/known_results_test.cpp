@@ -3,11 +3,13 @@
 #include <type_traits>
 
 #include "cpu_ref/add.hpp"
+#include "cpu_ref/heat.hpp"
 #include "cpu_ref/pi.hpp"
 #include "cpu_ref/random.hpp"
 #include "cpu_ref/scan.hpp"
 #include "cpu_ref/stencil.hpp"
 #include "tests/cpu_ref/support.hpp"
+#include "tests/support/shapes.hpp"
 
 namespace breakeven::test {
 namespace {
@@ -90,19 +92,35 @@ void check_scan(std::size_t n, Known known) {
 }
 
 template <class T>
-void check_stencil(std::size_t n, std::uint64_t steps, Known known) {
-  const auto in = generated<T>(n, 0, [](std::uint32_t word) -> T {
+std::vector<T> stencil_input(std::size_t n) {
+  return generated<T>(n, 0, [](std::uint32_t word) -> T {
     if constexpr (std::is_integral_v<T>) {
       return word;
     } else {
       return unit<T>(word);
     }
   });
+}
+
+template <class T>
+void check_stencil(std::size_t n, std::uint64_t steps, Known known) {
+  const auto in = stencil_input<T>(n);
   std::vector<T> spare(n);
   expect_known<T>(n, known, [&](auto out) { cpu::stencil_scalar<T>({in, out, spare, steps}); });
   expect_known<T>(n, known, [&](auto out) { cpu::stencil_simd<T>({in, out, spare, steps}); });
   expect_known<T>(n, known, [&](auto out) { cpu::stencil_omp<T>({in, out, spare, steps}, kThreads); });
   expect_known<T>(n, known, [&](auto out) { cpu::stencil_tuned<T>({in, out, spare, steps}, kThreads); });
+}
+
+template <class T>
+void check_heat(const std::vector<std::uint64_t>& shape, std::uint64_t steps, Known known) {
+  const std::size_t n = cells_of(shape);
+  const auto in = stencil_input<T>(n);
+  std::vector<T> spare(n);
+  expect_known<T>(n, known, [&](auto out) { cpu::heat_scalar<T>({in, out, spare, steps}, shape); });
+  expect_known<T>(n, known, [&](auto out) { cpu::heat_simd<T>({in, out, spare, steps}, shape); });
+  expect_known<T>(n, known, [&](auto out) { cpu::heat_omp<T>({in, out, spare, steps}, shape, kThreads); });
+  expect_known<T>(n, known, [&](auto out) { cpu::heat_tuned<T>({in, out, spare, steps}, shape, kThreads); });
 }
 
 TEST(CpuKnownResults, FirstWords) {
@@ -145,6 +163,24 @@ TEST(CpuKnownResults, Stencil) {
   check_stencil<float>(100'003, 1001, {0.48181337118148804, 0.5273798704147339, 0x495529784643d0be});
   check_stencil<double>(10, 3, {0.5904292353877314, 0.1543622568801597, 0xb6e7f73dc84bd9cc});
   check_stencil<double>(100'003, 1001, {0.48180183573807833, 0.5273586711573817, 0x119cf89caa16e29a});
+}
+
+TEST(CpuKnownResults, Heat2D) {
+  check_heat<std::uint32_t>({3, 3}, 3, {3879639404, 65761886, 0x187266a3cc});
+  check_heat<std::uint32_t>({317, 317}, 101, {722013012, 561561134, 0x965e11f96dc4d025});
+  check_heat<float>({3, 3}, 3, {0.543226420879364, 0.4161224961280823, 0xb0dd93083});
+  check_heat<float>({317, 317}, 101, {0.4892944395542145, 0.5014764666557312, 0x4a0e1ea02ec1fd28});
+  check_heat<double>({3, 3}, 3, {0.5432263646125796, 0.4161224594116211, 0x39bb26067ef9db4c});
+  check_heat<double>({317, 317}, 101, {0.48929385698382116, 0.5014752769581409, 0x1e4d832d92bc2ced});
+}
+
+TEST(CpuKnownResults, Heat3D) {
+  check_heat<std::uint32_t>({3, 3, 3}, 3, {2280886578, 2465566817, 0xa9f391a190});
+  check_heat<std::uint32_t>({47, 47, 47}, 33, {2179001682, 2678852885, 0xa0f8084daedf445e});
+  check_heat<float>({3, 3, 3}, 3, {0.5496532917022705, 0.4681459665298462, 0x5cfa021de4});
+  check_heat<float>({47, 47, 47}, 33, {0.5268545746803284, 0.49751049280166626, 0x4f0d9d906fdfe562});
+  check_heat<double>({3, 3, 3}, 3, {0.5496532086380715, 0.4681459128335335, 0x4f4043583b55d3c2});
+  check_heat<double>({47, 47, 47}, 33, {0.5268535288249219, 0.4975097940194632, 0x32a1c7c480d3db99});
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 namespace breakeven::gpu::tuned_heat {
 
-__device__ unsigned flags[32 * 256];
+static __device__ unsigned flags[32 * 512];
 
 template <class T, class Rule, class Edges, class Shape>
 __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles(const Job<T> job, const Rule rule, const Edges edges) {
