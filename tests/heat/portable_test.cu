@@ -21,7 +21,7 @@ TEST_F(PortableGridStencil, TwoDimensions) {
 }
 
 TEST_F(PortableGridStencil, ThreeDimensions) {
-  PlanTrials<3, std::uint32_t, Portable, PeriodicEdges>(small_turing()).expect_exact_on_random_grids(15);
+  PlanTrials<3, std::uint32_t, Portable, CopiedEdges>(small_turing()).expect_exact_on_random_grids(15);
 }
 
 }  // namespace

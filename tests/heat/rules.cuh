@@ -120,7 +120,10 @@ class PlanTrials {
       }
       expect_exact(shape, 1 + random_() % (kRank == 2 ? 45 : 14), random_() % 4 == 0 ? 1 : 0);
     }
-    EXPECT_EQ(runs_.size(), kRank == 2 ? 4 : 2) << "a kernel was never tried";
+    const gpu::tuned_heat::Problem large{kRank, kRank == 3 ? 100 : 1, 1000, 1000, 100, sizeof(T), gpu::tuned_heat::kGrids<T, Rule, kRank>, std::is_same_v<Edges, PeriodicEdges>};
+    for (const auto& plan : candidate_plans(device_, large)) {
+      ASSERT_GT(runs_[plan.kernel], 0) << "kernel " << static_cast<int>(plan.kernel) << " was never tried";
+    }
   }
 
  private:

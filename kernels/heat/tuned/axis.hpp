@@ -41,6 +41,7 @@ struct Axis {
   int stride = 1;  // from one origin to the next
   int halo = 0;
   int overhang = 0;
+  int shift = 0;
   // A kernel that keeps cells in registers needs a whole span in every piece, with the grid's edges between
   // threads. So its last piece is moved back to end with the axis. Otherwise the last piece is cut short.
   bool whole_spans = false;
@@ -58,6 +59,12 @@ struct Axis {
             .ends_at_edge = last && overhang == 0};
   }
 
+  // Whether one of two pieces may hold cells that the other owns.
+  BREAKEVEN_HOST_DEVICE bool overlap(std::int64_t a, std::int64_t b) const {
+    const std::int64_t apart = a < b ? origin(b) - origin(a) : origin(a) - origin(b);
+    return apart < span || (overhang > 0 && cells - apart < span);
+  }
+
   // Where a cell of an overhang really is. The overhang must be no longer than the axis.
   template <class Index>
   BREAKEVEN_HOST_DEVICE Index wrapped(Index cell) const {
@@ -68,7 +75,7 @@ struct Axis {
 
  private:
   BREAKEVEN_HOST_DEVICE std::int64_t origin(std::int64_t index) const {
-    const std::int64_t regular = index * stride - overhang;
+    const std::int64_t regular = index * stride - overhang - (index > 0 ? shift : 0);
     if (!whole_spans || index == 0) return regular;
     if (index + 1 == pieces) return cells + overhang - span;
     return regular < cells - span ? regular : cells - span;

@@ -3,8 +3,7 @@
 // neighbours are, so the edges cost nothing in a step.
 #pragma once
 
-#include <cooperative_groups.h>
-
+#include "kernels/heat/tuned/handshake.cuh"
 #include "kernels/heat/tuned/row.cuh"
 
 namespace breakeven::gpu::tuned_heat {
@@ -92,6 +91,7 @@ __global__ void __launch_bounds__(kMostBoxThreads, 1) step_boxes(const Job<T> jo
     source[k] = job.source[places[k].in_grid];
   });
 
+  Handshake handshake(job);
   const T* from = job.in;
   T* to = job.out;
 #pragma unroll 1
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(kMostBoxThreads, 1) step_boxes(const Job<T> jo
       if (places[k].owned) to[places[k].in_grid] = cells[k];
     });
     if (left <= job.pass_steps) return;
-    cooperative_groups::this_grid().sync();
+    handshake.meet_neighbours();
     from = to;
     to = to == job.out ? job.other : job.out;
   }

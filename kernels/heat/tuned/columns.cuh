@@ -22,7 +22,7 @@ class PlaneRing {
   __device__ PlaneRing(T* shared, const Job<T>& job, const Piece& z, const PatchPlace& place)
       : job_(job),
         place_(place),
-        own_(shared + threadIdx.x / kWarp * kPlanes * kSlotCells + threadIdx.x % kWarp * kPacketCells<T>),
+        own_(pinned_shared(shared + threadIdx.x / kWarp * kPlanes * kSlotCells + threadIdx.x % kWarp * kPacketCells<T>)),
         plane_(job.z.wrapped(z.origin) * job.plane_cells),
         planes_left_(z.length) {
 #pragma unroll 1
@@ -146,12 +146,13 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_colum
     };
 
     ring.advance();
-    if (Shape::kValue.remind) pipeline.remind(ring[0].cells, ring[1]);
+    if (Shape::kValue.remind == 1) pipeline.remind(ring[0].cells, ring[1]);
+    if (Shape::kValue.remind == 2) pipeline.remind(ring[0].cells);
     const Slices<Cells> fresh = ring[2];
     gather(0);
     const Cells done = pipeline.template feed<kPlain>(index, fresh, edges, step).cells;
     if (index >= z.own.begin + job.steps) {
-      place.store(done, own, out);
+      place.template store<Shape::kValue.hint>(done, own, out);
       out += job.plane_cells;
     }
   };

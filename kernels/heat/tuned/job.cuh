@@ -45,14 +45,21 @@ __device__ T beyond(const FixedEdges<T>& edges, T /*cell*/) {
 template <class Edges>
 constexpr bool kIsFixed = !std::is_same_v<Edges, CopiedEdges>;
 
+// handshake.cuh uses these. Each has a cache line to itself.
+struct alignas(128) Flag {
+  unsigned passes;
+};
+
 // A pass reads a grid, takes as many steps as the halos allow, and writes another. A launch is one pass, or
-// several with a grid-wide barrier between them, which write `out` and `other` in turn.
+// several with a handshake between them, which write `out` and `other` in turn.
 template <class T>
 struct Job {
   const T* in;
   const T* source;
   T* out;
   T* other;
+  Flag* flags;
+  unsigned flag_count;
   Axis x, y, z;  // x runs along a row
   std::int64_t plane_cells;
   std::int64_t cells;
@@ -64,6 +71,13 @@ struct Job {
   __device__ Piece x_piece() const { return x.piece(blockIdx.x % count(x)); }
   __device__ Piece y_piece() const { return y.piece(blockIdx.x / count(x) % count(y)); }
   __device__ Piece z_piece() const { return z.piece(blockIdx.x / count(x) / count(y)); }
+
+  // Whether another block and this one may hold some of the same cells.
+  __device__ bool overlaps(unsigned block) const {
+    return x.overlap(blockIdx.x % count(x), block % count(x)) &&
+           y.overlap(blockIdx.x / count(x) % count(y), block / count(x) % count(y)) &&
+           z.overlap(blockIdx.x / count(x) / count(y), block / count(x) / count(y));
+  }
 
  private:
   __device__ static unsigned count(const Axis& axis) { return static_cast<unsigned>(axis.pieces); }

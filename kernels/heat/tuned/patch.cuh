@@ -84,8 +84,9 @@ class Place {
              [&](int j, int i, const T* at) { patch.rows[j].cells[i] = *at; });
   }
 
+  template <int kHint = 0>
   __device__ __forceinline__ void store(const Patch<T, kWide, kTall>& patch, Selection cells, T* first) const {
-    for_each(first, cells, [&](int j, int packet, T* at) { patch.rows[j].store_packet(packet, at); },
+    for_each(first, cells, [&](int j, int packet, T* at) { if constexpr (kHint) { uint4 b; std::memcpy(&b, &patch.rows[j].cells[packet * kPacketCells<T>], 16); __stcs((uint4*)at, b); } else patch.rows[j].store_packet(packet, at); },
              [&](int j, int i, T* at) { *at = patch.rows[j].cells[i]; });
   }
 

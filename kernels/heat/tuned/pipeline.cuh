@@ -43,6 +43,8 @@ class Pipeline {
     middle_[0] = middle;
   }
 
+  __device__ __forceinline__ void remind(const Slice& before) { before_[0] = before; }
+
   __device__ const Slice& middle(int stage) const { return middle_[stage].cells; }
 
   // Takes slice `index` of the piece, and returns slice `index - stages`, that many steps later.

@@ -7,6 +7,7 @@
 #include <optional>
 
 namespace breakeven::gpu::tuned_heat {
+int g_delay = 0, g_shift = 0;
 namespace {
 
 constexpr int kLanesInWarp = 32;
@@ -78,7 +79,7 @@ Plan in_place(Plan plan, const Device& device, const Problem& problem, double st
 
   const double stepping = static_cast<double>(problem.steps) * step_cycles;
   const double count = passes(problem, plan.pass_steps);
-  if (plan.blocks() <= device.sms && device.cooperative_launch) {
+  if (plan.blocks() <= std::min(device.sms, plan.threads) && device.cooperative_launch) {
     plan.launch_passes = launch_steps / plan.pass_steps;
     plan.cycles = kLaunchCycles + launch_cycles + stepping +
                   (count - 1) * (kGridBarrierCycles + exchanged * problem.cell_bytes / kCachedBytesPerCycle);
@@ -99,6 +100,7 @@ struct Walk {
 // last piece can fill the slots that the others leave idle.
 Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast, std::int64_t slots, int delay) {
   Walk best;
+  delay += g_delay;
   if (periodic && cells < halo) return best;
   const std::int64_t longest = std::min<std::int64_t>(cells + 2 * halo, kLongestCount);
   for (std::int64_t span = longest; span > 2 * halo; span -= 1 + span / 256) {
@@ -162,23 +164,18 @@ std::vector<Plan> tile_plans(const Device& device, const Problem& problem, Kerne
 std::vector<Plan> strip_plans(const Device& device, const Problem& problem, StripShape shape) {
   const int packet = packet_cells(problem);
   const int wide = shape.packets * packet;
-  std::vector<Plan> plans;
-  for (int warps = 1; warps <= shape.most_warps; ++warps) {
-    const int steps = warps * shape.stages;
-    const std::size_t shared_bytes = shape.shared_bytes(warps, problem.grids);
-    const auto x = cover_axis(problem.columns, kLanesInWarp * wide, round_up(steps, packet), problem.periodic, packet, packet);
-    if (!x || problem.rows > kLongestCount || shared_bytes > device.shared_bytes_per_block) break;
-    const int resident = std::clamp(static_cast<int>(device.shared_bytes_per_sm / (shared_bytes + 1024)), 1,
-                                    shape.blocks_per_sm * shape.most_warps / warps);
-    const Walk y = best_walk(problem.rows, steps, problem.periodic, x->pieces, std::int64_t{resident} * device.sms, (warps + 1) * shape.batch);
-    if (std::isinf(y.slices)) break;
-    const int threads = warps * kLanesInWarp;
-    const double row_cycles = std::max(issuing_cycles(problem, resident * threads, 6.3 * wide * shape.stages),
-                                       moving_cycles(device, problem, (problem.grids + 1.0) * resident * x->span));
-    plans.push_back({.kernel = Kernel::kStrips, .x = *x, .y = y.axis, .threads = threads, .shared_bytes = shared_bytes,
-                     .pass_steps = steps, .cycles = passes(problem, steps) * (kLaunchCycles + y.slices * row_cycles)});
-  }
-  return plans;
+  const int steps = shape.warps * shape.stages;
+  const int threads = shape.warps * kLanesInWarp;
+  const std::size_t shared_bytes = shape.shared_bytes(problem.grids);
+  const auto x = cover_axis(problem.columns, kLanesInWarp * wide, round_up(steps, packet), problem.periodic, packet, packet);
+  if (!x || problem.rows > kLongestCount || shared_bytes > device.shared_bytes_per_block) return {};
+  const int resident = std::clamp(static_cast<int>(device.shared_bytes_per_sm / (shared_bytes + 1024)), 1, shape.blocks_per_sm);
+  const Walk y = best_walk(problem.rows, steps, problem.periodic, x->pieces, std::int64_t{resident} * device.sms, (shape.warps + 1) * shape.warps);
+  if (std::isinf(y.slices)) return {};
+  const double row_cycles = std::max(issuing_cycles(problem, resident * threads, 6.3 * wide * shape.stages),
+                                     moving_cycles(device, problem, (problem.grids + 1.0) * resident * x->span));
+  return {{.kernel = Kernel::kStrips, .x = *x, .y = y.axis, .threads = threads, .shared_bytes = shared_bytes,
+           .pass_steps = steps, .cycles = passes(problem, steps) * (kLaunchCycles + y.slices * row_cycles)}};
 }
 
 std::vector<Plan> column_plans(const Device& device, const Problem& problem, ColumnShape shape) {
@@ -188,7 +185,8 @@ std::vector<Plan> column_plans(const Device& device, const Problem& problem, Col
   for (int warps = 1; warps <= shape.most_warps; ++warps) {
     const int threads = warps * kLanesInWarp;
     const std::size_t shared_bytes = shape.shared_bytes(warps, problem.grids);
-    const auto x = cover_axis(problem.columns, shape.lanes * packet, std::max(steps, shape.x_halo), problem.periodic, packet, packet);
+    auto x = cover_axis(problem.columns, shape.lanes * packet, round_up(steps, packet), problem.periodic, packet, packet);
+    if (x && shape.x_halo) { x->shift = x->halo % (2 * packet); x->pieces = 1 + divide_up(problem.columns + x->shift - x->span, x->stride); }
     const auto y = cover_axis(problem.rows, threads / shape.lanes * shape.tall, steps, problem.periodic, shape.tall, 1);
     if (!x || !y || shared_bytes > device.shared_bytes_per_block) continue;
     const Walk z = best_walk(problem.planes, steps, problem.periodic, x->pieces * y->pieces, device.sms, 12);

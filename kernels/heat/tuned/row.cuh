@@ -16,6 +16,23 @@ namespace breakeven::gpu::tuned_heat {
 template <class T>
 constexpr int kPacketCells = kBytesPerPacket / sizeof(T);
 
+// Returns `value`, in such a way that it stays in a register. The assembler would otherwise work it out again
+// in every turn of a loop, with slow instructions that nothing overlaps. The whole warp must call this.
+template <class Integer>
+__device__ __forceinline__ Integer pinned(Integer value) {
+  return __shfl_sync(kAllLanes, value, threadIdx.x % kWarp);
+}
+
+template <class T>
+__device__ __forceinline__ T* pinned_shared(T* pointer) {
+  return static_cast<T*>(__cvta_shared_to_generic(pinned(static_cast<unsigned>(__cvta_generic_to_shared(pointer)))));
+}
+
+template <class T>
+__device__ __forceinline__ T* pinned_global(T* pointer) {
+  return static_cast<T*>(__cvta_global_to_generic(pinned(__cvta_generic_to_global(pointer))));
+}
+
 template <class T>
 __device__ __forceinline__ T* shared_memory() {
   extern __shared__ uint4 shared_packets[];

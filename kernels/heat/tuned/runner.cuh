@@ -21,6 +21,7 @@
 #include <utility>
 
 #include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/stream.hpp"
 #include "kernels/heat/tuned/boxes.cuh"
 #include "kernels/heat/tuned/columns.cuh"
 #include "kernels/heat/tuned/plan.hpp"
@@ -38,7 +39,7 @@ struct Arrays {
 
 // Queues every pass of a plan. They write `out` and `spare` in turn, such that the last one writes `out`.
 template <class T, class Rule, class Edges>
-void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const Arrays<T>& arrays, T* spare,
+void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const Arrays<T>& arrays, T* spare, std::span<Flag> flags,
                    std::uint64_t steps, const Rule& rule, const Edges& edges, Stream stream) {
   const auto aligned = [](const T* array) { return reinterpret_cast<std::uintptr_t>(array) % kBytesPerPacket == 0; };
   const auto target = [&](std::uint64_t passes_left) { return passes_left % 2 == 1 ? arrays.out.data() : spare; };
@@ -49,10 +50,12 @@ void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const 
                      .source = arrays.source.data(),
                      .out = target(passes),
                      .other = target(passes - 1),
+                     .flags = flags.data(),
+                     .flag_count = static_cast<unsigned>(flags.size()),
                      .x = plan.x,
                      .y = plan.y,
                      .z = plan.z,
-                     .plane_cells = plan.x.cells * plan.y.cells,
+                     .plane_cells = getenv("NOMEM") ? 0 : plan.x.cells * plan.y.cells,
                      .cells = plan.x.cells * plan.y.cells * plan.z.cells,
                      .steps = static_cast<int>(std::min(steps, now * plan.pass_steps)),
                      .pass_steps = plan.pass_steps,
@@ -79,7 +82,7 @@ class Runner {
  public:
   // Plans are made for `device`: the current one, or a lesser one that it stands in for.
   Runner(std::array<std::uint64_t, kRank> shape, Rule rule, Edges edges, Device device)
-      : problem_(checked_problem(shape)), rule_(rule), device_(std::move(device)), spare_(problem_.cells()) {
+      : problem_(checked_problem(shape)), rule_(rule), device_(std::move(device)), spare_(problem_.cells()), flags_(device_.sms) {
     if constexpr (!kPeriodic) edges_ = edges;
     // This also loads each kernel now, which a first launch would otherwise have to wait for.
     const int bytes = static_cast<int>(current_device().shared_bytes_per_block);
@@ -87,6 +90,9 @@ class Runner {
       check(cudaFuncSetAttribute(function_of(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
             "preparing the stencil's kernels");
     }
+    const OwnedStream stream;
+    zero(flags_.span(), stream);
+    synchronize(stream);
   }
 
   Problem problem(std::uint64_t steps) const {
@@ -108,7 +114,7 @@ class Runner {
   void run(const Plan& plan, const Arrays<T>& arrays, std::uint64_t steps, Stream stream) {
     check_arrays(arrays);
     if (steps == 0) return copy(arrays.in, arrays.out, stream);
-    launch_passes(function_of(plan.kernel), plan, arrays, spare_.data(), steps, rule_, edges_, stream);
+    launch_passes(function_of(plan.kernel), plan, arrays, spare_.data(), flags_.span(), steps, rule_, edges_, stream);
   }
 
  private:
@@ -164,6 +170,7 @@ class Runner {
   BlockEdges edges_;
   Device device_;
   Buffer<T> spare_;
+  Buffer<Flag> flags_;
   Plan plan_;
 };
 

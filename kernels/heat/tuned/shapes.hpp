@@ -14,18 +14,18 @@ constexpr int kBytesPerPacket = 16;
 struct StripShape {
   int packets;  // in a lane's row; odd, so that lanes reach different banks of shared memory
   int stages;   // in a warp
-  int batch;    // the rows handed on between two barriers
-  int unroll;
-  int most_warps;
+  int warps;
   int blocks_per_sm;
+  int batches;  // in the ring
+  int unroll = warps;
 
-  constexpr std::size_t shared_bytes(int warps, int grids) const {
-    return std::size_t{2} * (warps + 1) * batch * grids * 32 * packets * kBytesPerPacket;
+  constexpr std::size_t shared_bytes(int grids) const {
+    return std::size_t{kBytesPerPacket} * packets * 32 * grids * warps * batches;
   }
 };
 
 constexpr StripShape strip_shape(int /*cell_bytes*/, int grids) {
-  return grids == 1 ? StripShape{5, 4, 4, 2, 4, 2} : StripShape{3, 4, 2, 2, 4, 2};
+  return grids == 1 ? StripShape{5, 4, 4, 2, 5} : StripShape{3, 4, 4, 2, 5};
 }
 
 // tiles.cuh
@@ -34,8 +34,6 @@ struct TileShape {
   int wide;   // a thread's patch, in cells
   int tall;
   int most_warps;
-  int mode = 0;
-  int flags = 0;
 
   constexpr std::size_t shared_bytes(int warps, int cell_bytes) const {
     return std::size_t{4} * warps * 32 * wide * cell_bytes;
@@ -59,6 +57,7 @@ struct ColumnShape {
   int early = 1;
   int x_halo = 0;
   int unroll = 2;
+  int hint = 0;
 
   constexpr std::size_t shared_bytes(int warps, int grids) const {
     return std::size_t{32} * warps * (4 * stages + ring * grids * tall) * kBytesPerPacket;

@@ -4,13 +4,10 @@
 // only the rim of its own cells, which its neighbours need, and reads only its halo.
 #pragma once
 
-#include <cooperative_groups.h>
-
+#include "kernels/heat/tuned/handshake.cuh"
 #include "kernels/heat/tuned/patch.cuh"
 
 namespace breakeven::gpu::tuned_heat {
-
-static __device__ unsigned flags[32 * 512];
 
 template <class T, class Rule, class Edges, class Shape>
 __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles(const Job<T> job, const Rule rule, const Edges edges) {
@@ -37,45 +34,28 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
   const Seams<T, kLanes, kWide, 2> seams(shared_memory<T>(), edges, job.in[0]);
 
   // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
-  // own: the outer rows go first, and the barrier comes among the inner rows. The seams' two slots take
-  // turns, so one barrier a step is enough.
-  Row<T, kWide> north;
-  Row<T, kWide> south;
-  const auto receive = [&](int slot) {
-    __syncthreads();
-    north = seams.north(slot);
-    south = seams.south(slot);
-  };
+  // own: inner rows come before and after the two that need the seams. The seams' two slots take turns, so one
+  // barrier a step is enough.
   const auto step = [&](int slot) {
     constexpr int kLast = kTall - 1;
+    __syncthreads();
+    const Row<T, kWide> north = seams.north(1 - slot);
+    const Row<T, kWide> south = seams.south(1 - slot);
     const Cells old = cells;
     const auto update = [&](int j) {
       cells.rows[j] = next_row(Wide(j > 0 ? old.rows[j - 1] : north, edges), Wide(old.rows[j], edges),
                                Wide(j < kLast ? old.rows[j + 1] : south, edges), source.rows[j], rule);
     };
-    if constexpr (Shape::kValue.mode == 0) {
-      __syncwarp();
-      update(0);
-      update(kLast);
-      seams.share(slot, cells.rows[0], cells.rows[kLast]);
 #pragma unroll
-      for (int j = 1; j < kLast; ++j) {
-        if (j == kTall / 2) receive(slot);
-        update(j);
-      }
-    } else if constexpr (Shape::kValue.mode == 1) {
-      receive(1 - slot);
+    for (int j = 1; j < kTall / 2; ++j) update(j);
+    update(0);
+    update(kLast);
+    seams.share(slot, cells.rows[0], cells.rows[kLast]);
 #pragma unroll
-      for (int j = 1; j < kTall / 2; ++j) update(j);
-      update(0);
-      update(kLast);
-      seams.share(slot, cells.rows[0], cells.rows[kLast]);
-#pragma unroll
-      for (int j = kTall / 2; j < kLast; ++j) update(j);
-    }
+    for (int j = kTall / 2; j < kLast; ++j) update(j);
   };
 
-  unsigned epoch = 0;
+  Handshake handshake(job);
   const T* from = job.in;
   T* to = job.out;
   auto wanted = place.select(own_and(1));
@@ -83,7 +63,6 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
   for (int left = job.steps;; left -= job.pass_steps) {
     place.load(from + place.offset(), wanted, cells);
     seams.share(1, cells.rows[0], cells.rows[kTall - 1]);
-    if (Shape::kValue.mode == 0) receive(1);
     int steps = min(left, job.pass_steps);
 #pragma unroll 1
     for (; steps >= 2; steps -= 2) {
@@ -95,21 +74,7 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
     const bool last = left <= job.pass_steps;
     place.store(cells, last ? place.select(own) : rim, to + place.offset());
     if (last) return;
-    if constexpr (kShape.flags) {
-      __syncthreads();
-      ++epoch;
-      if (threadIdx.x < 32) {
-        if (threadIdx.x == 0) asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(&flags[blockIdx.x * 32]), "r"(epoch) : "memory");
-        const int i = blockIdx.x % unsigned(job.x.pieces) + threadIdx.x % 5 - 2, j = blockIdx.x / unsigned(job.x.pieces) + threadIdx.x / 5 - 2;
-        if (threadIdx.x < 25 && i >= 0 && j >= 0 && i < job.x.pieces && j < job.y.pieces) {
-          unsigned seen;
-          do { asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(&flags[(j * job.x.pieces + i) * 32]) : "memory"); } while (int(seen - epoch) < 0);
-        }
-      }
-      __syncthreads();
-    } else {
-      cooperative_groups::this_grid().sync();
-    }
+    handshake.meet_neighbours();
     wanted = halo;
     from = to;
     to = to == job.out ? job.other : job.out;
