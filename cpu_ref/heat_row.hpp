@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "cpu_ref/heat_grid.hpp"
 #include "cpu_ref/memory.hpp"
@@ -39,11 +40,15 @@ void step_row(const Rows<T> rows, std::size_t length, Range wanted, T* to, Store
   const V head = next(first, first > 0 ? centre(first - 1) : shuffle(centre(0), V{}, to_west), centre(first + 1));
   const V tail = next(last, centre(last - 1), wanted.end < length ? centre(last + 1) : shuffle(centre(last), V{}, to_east));
 
+  // Each vector is stored after the next is loaded. The grids often start alike within a page, and a processor
+  // would then take the load to the west for one that depends on the store, and hold it back.
   const auto fill = [&](auto put) {
+    std::size_t i = first + kCells - past_alignment(first) / sizeof(T);
+    if (i >= last) return;
+    V waiting = next(i, centre(i - 1), centre(i + 1));
 #pragma GCC unroll 2
-    for (std::size_t i = first + kCells - past_alignment(first) / sizeof(T); i < last; i += kCells) {
-      put(i, next(i, centre(i - 1), centre(i + 1)));
-    }
+    for (i += kCells; i < last; i += kCells) put(i - kCells, std::exchange(waiting, next(i, centre(i - 1), centre(i + 1))));
+    put(i - kCells, waiting);
   };
   stores == Stores::kStreaming ? fill(stream) : fill([&](std::size_t i, V cells) { store(to + i, cells); });
   const auto put_end = [&](std::size_t i, V cells) {

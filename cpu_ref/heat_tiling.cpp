@@ -10,7 +10,7 @@ namespace breakeven::cpu {
 namespace {
 
 // A thread's slices should fit in its second-level cache, with room to spare for the grid as it passes.
-constexpr std::size_t kRingBytes = 768 << 10;
+constexpr std::size_t kRingBytes = 1 << 20;
 // Longer rows are cut: a 2-D tile's three should fit in the first-level cache, and a 3-D tile needs many.
 constexpr std::size_t kFlatRowBytes = 8 << 10;
 constexpr std::size_t kRowBytes = 2 << 10;
@@ -34,8 +34,11 @@ Tiling best_tiling(const Grid& grid, std::size_t cell_bytes, std::uint64_t steps
     const std::size_t bytes = divide_up(row_bytes, column_parts) + (column_parts > 1 ? 2 * depth * cell_bytes : 0);
     const std::size_t ring_rows = kRingBytes / (2 * depth * bytes);
     if (ring_rows < std::min(grid.rows, 3 * depth)) break;
-    const std::size_t row_parts = ring_rows >= grid.rows ? 1 : divide_up(grid.rows, ring_rows - 2 * depth);
+    const std::size_t bands = ring_rows >= grid.rows ? 1 : divide_up(grid.rows, ring_rows - 2 * depth);
     for (std::size_t slice_parts = 1; slice_parts <= std::min<std::size_t>(threads, grid.slices); ++slice_parts) {
+      // More parts cost nothing, as long as the busiest thread gets no more tiles.
+      const std::size_t others = slice_parts * column_parts;
+      const std::size_t row_parts = std::min(divide_up(bands * others, threads) * threads / others, grid.rows);
       // A halo shrinks with each step, so the average step works on half of it.
       const auto tile_bytes = [&](std::size_t halos) {
         const auto side = [&](std::size_t n, std::size_t parts) { return std::min(n, divide_up(n, parts) + halos); };

@@ -41,7 +41,7 @@ struct Axis {
   int stride = 1;  // from one origin to the next
   int halo = 0;
   int overhang = 0;
-  int shift = 0;
+  int shift = 0;  // the first piece is so much shorter, and the others start so much earlier
   // A kernel that keeps cells in registers needs a whole span in every piece, with the grid's edges between
   // threads. So its last piece is moved back to end with the axis. Otherwise the last piece is cut short.
   bool whole_spans = false;
@@ -53,7 +53,7 @@ struct Axis {
     const bool last = index + 1 == pieces;
     const std::int64_t from = origin(index);
     return {.origin = from,
-            .length = last ? static_cast<int>(cells + overhang - from) : span,
+            .length = last ? static_cast<int>(cells + overhang - from) : span - (first ? shift : 0),
             .own = {first ? overhang : halo, static_cast<int>((last ? cells : origin(index + 1) + halo) - from)},
             .starts_at_edge = first && overhang == 0,
             .ends_at_edge = last && overhang == 0};

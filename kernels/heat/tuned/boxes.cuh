@@ -79,6 +79,7 @@ __global__ void __launch_bounds__(kMostBoxThreads, 1) step_boxes(const Job<T> jo
     }
   };
 
+  wait_for_previous_pass();
   T* const boxes = shared_memory<T>();
   if constexpr (kIsFixed<Edges>) {
     if (threadIdx.x == 0) boxes[count] = boxes[2 * count + 1] = edges.value;

@@ -27,19 +27,25 @@ class PlaneRing {
         planes_left_(z.length) {
 #pragma unroll 1
     for (int slot = 0; slot < kPlanes - 1; ++slot) {
-      fetch(slot * kSlotCells);
+      with_widest_moves(job, [&]<int kCells>() { fetch<kCells>(slot * kSlotCells); });
       if (slot >= 2) move_up();
     }
   }
 
-  // Waits for the next plane, and starts to fetch another in place of the oldest.
-  __device__ __forceinline__ void advance() {
-    fetch(slots_[0]);
+  // Starts to fetch a plane in place of the oldest, which is one that advance() has dropped.
+  template <int kCells>
+  __device__ __forceinline__ void refill() {
+    fetch<kCells>(free_);
     move_up();
+  }
+
+  // Waits for the next plane.
+  __device__ __forceinline__ void advance() {
+    free_ = slots_[0];
     slots_[0] = slots_[1];
     slots_[1] = slots_[2];
     slots_[2] = slots_[2] == (kPlanes - 1) * kSlotCells ? 0 : slots_[2] + kSlotCells;
-    __pipeline_wait_prior(kPlanes - 3);
+    __pipeline_wait_prior(kPlanes - 4);
   }
 
   // The newest plane is 2, and the two before it are 1 and 0.
@@ -59,17 +65,15 @@ class PlaneRing {
 
   __device__ T* row(int slot, int grid, int j) const { return own_ + slot + (grid * kTall + j) * kRowCells; }
 
+  template <int kCells>
   __device__ __forceinline__ void fetch(int slot) const {
-    const auto copy = [&]<int kCells>() {
 #pragma unroll
-      for (int grid = 0; grid < kGridCount; ++grid) {
-        place_.for_each_row((grid == 0 ? job_.in : job_.source) + (plane_ + place_.offset()), [&](int j, const T* from) {
+    for (int grid = 0; grid < kGridCount; ++grid) {
+      place_.for_each_row((grid == 0 ? job_.in : job_.source) + (plane_ + place_.offset()), [&](int j, const T* from) {
 #pragma unroll
-          for (int i = 0; i < kPacketCells<T>; i += kCells) start_copy<kCells>(from + i, row(slot, grid, j) + i);
-        });
-      }
-    };
-    job_.aligned ? copy.template operator()<kPacketCells<T>>() : copy.template operator()<1>();
+        for (int i = 0; i < kPacketCells<T>; i += kCells) start_copy<kCells>(from + i, row(slot, grid, j) + i);
+      });
+    }
     __pipeline_commit();
   }
 
@@ -83,6 +87,7 @@ class PlaneRing {
   T* own_;
   std::int64_t plane_;  // where the next plane to fetch starts in the grid
   int planes_left_;
+  int free_;
   int slots_[3] = {(kPlanes - 1) * kSlotCells, 0, kSlotCells};
 };
 
@@ -99,41 +104,38 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_colum
   const Piece y = job.y_piece();
   const Piece z = job.z_piece();
   const Place<T, kLanes, kWide, kTall> place(job, x, y);
-  const auto own = place.select(place.within(x.own, y.own));
+  const auto own = place.within(x.own, y.own);
+  wait_for_previous_pass();
   const Seams<T, kLanes, kWide, 2 * kStages> seams(shared_memory<T>(), edges, job.in[0]);
   PlaneRing<T, kLanes, kTall, kShape.ring, kGrids<T, Rule, 3>> ring(
       shared_memory<T>() + blockDim.x * seams.kCellsPerThread, job, z, place);
   Pipeline<Cells, kStages> pipeline(z, job.steps, {Cells::of(job.in[0]), Cells::of(job.source[0])});
 
-  T* out = job.out + (z.origin + z.own.begin) * job.plane_cells + place.offset();
+  T* out = job.out + (z.origin - job.steps) * job.plane_cells + place.offset();
+  __syncthreads();
 
-  // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
-  // own, by gathering a stage's neighbours while the stage before does its arithmetic.
-  struct Neighbours {
-    WideRow<T, kWide, kLanes> rows[kTall];
-    Row<T, kWide> north;
-    Row<T, kWide> south;
-  };
-  const auto turn = [&]<bool kPlain>(int index, int parity) {
-    Neighbours gathered;
-    const auto gather = [&](int stage) {
-#pragma unroll
-      for (int j = 0; j < kTall; ++j) gathered.rows[j] = {pipeline.middle(stage).rows[j], edges};
-      if (stage == 0) __syncthreads();
-      gathered.north = seams.north(2 * stage + 1 - parity);
-      gathered.south = seams.south(2 * stage + 1 - parity);
+  // kCells is 0 where it is not known at compile time.
+  const auto turn = [&]<bool kPlain, int kCells>(int index, int parity) {
+    const auto moving = [&](auto move) {
+      if constexpr (kCells == 0) {
+        with_widest_moves(job, move);
+      } else {
+        move.template operator()<kCells>();
+      }
     };
     const auto step = [&](int stage, const Cells& below, const Slices<Cells>& middle, const Cells& above) {
-      if (!Shape::kValue.early && stage > 0) gather(stage);
-      const Neighbours around = gathered;
-      if (Shape::kValue.early && stage + 1 < kStages) gather(stage + 1);
+      if (stage == 0 && Shape::kValue.bar < 0) __syncthreads();
+      const Row<T, kWide> first_north = seams.north(2 * stage + 1 - parity);
+      const Row<T, kWide> last_south = seams.south(2 * stage + 1 - parity);
       seams.share(2 * stage + parity, above.rows[0], above.rows[kTall - 1]);
+      if (stage == Shape::kValue.bar) __syncthreads();
+      if (kCells > 0 && stage == Shape::kValue.spread) moving([&]<int kMoved>() { ring.template refill<kMoved>(); });
       Cells next;
 #pragma unroll
       for (int j = 0; j < kTall; ++j) {
-        const Row<T, kWide> north = j > 0 ? around.rows[j - 1].row() : around.north;
-        const Row<T, kWide> south = j + 1 < kTall ? around.rows[j + 1].row() : around.south;
-        const auto& centre = around.rows[j];
+        const Row<T, kWide> north = j > 0 ? middle.cells.rows[j - 1] : first_north;
+        const Row<T, kWide> south = j + 1 < kTall ? middle.cells.rows[j + 1] : last_south;
+        const WideRow<T, kWide, kLanes> centre(middle.cells.rows[j], edges);
 #pragma unroll
         for (int i = 0; i < kWide; ++i) {
           next.rows[j].cells[i] = apply<3>(rule,
@@ -146,30 +148,30 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_colum
     };
 
     ring.advance();
+    if (kCells == 0) moving([&]<int kMoved>() { ring.template refill<kMoved>(); });
     if (Shape::kValue.remind == 1) pipeline.remind(ring[0].cells, ring[1]);
     if (Shape::kValue.remind == 2) pipeline.remind(ring[0].cells);
-    const Slices<Cells> fresh = ring[2];
-    gather(0);
-    const Cells done = pipeline.template feed<kPlain>(index, fresh, edges, step).cells;
-    if (index >= z.own.begin + job.steps) {
-      place.template store<Shape::kValue.hint>(done, own, out);
-      out += job.plane_cells;
-    }
+    const Cells done = pipeline.template feed<kPlain>(index, ring[2], edges, step).cells;
+    moving([&]<int kMoved>() { place.template store<kMoved>(done, index >= z.own.begin + job.steps ? own : 0, out); });
+    out += job.plane_cells;
   };
 
   const int turns = z.own.end + job.steps;
 #pragma unroll 1
   for (int index = 0; index < turns;) {
-    int pairs = index % 2 == 0 ? min(pipeline.plain_slices(index), turns - index) / kShape.unroll : 0;
-    if (pairs > 0) {
-      // Written out two planes at a time, the pipeline moves by renaming registers, not by copying them.
+    const int plain_end = index + min(pipeline.plain_slices(index), turns - index);
+    if (job.aligned && index % 2 == 0 && index + kShape.unroll <= plain_end) {
+      // Written out several planes at a time, the pipeline moves by renaming registers, not by copying them.
 #pragma unroll 1
       do {
 #pragma unroll
-        for (int i = 0; i < kShape.unroll; ++i) turn.template operator()<true>(index++, i % 2);
-      } while (--pairs > 0);
+        for (int i = 0; i < kShape.unroll; ++i) turn.template operator()<true, kWide>(index++, i % 2);
+      } while (index + kShape.unroll <= plain_end);
+    } else if (!job.aligned && index < plain_end) {
+#pragma unroll 1
+      for (; index < plain_end; ++index) turn.template operator()<true, 1>(index, index % 2);
     } else {
-      turn.template operator()<false>(index, index % 2);
+      turn.template operator()<false, 0>(index, index % 2);
       ++index;
     }
   }

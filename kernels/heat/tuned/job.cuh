@@ -45,6 +45,15 @@ __device__ T beyond(const FixedEdges<T>& edges, T /*cell*/) {
 template <class Edges>
 constexpr bool kIsFixed = !std::is_same_v<Edges, CopiedEdges>;
 
+// From sm_90 on, a launch may be placed on the chip while the one before it is finishing, which hides the gap
+// between them. Every kernel calls this before it touches global memory.
+__device__ inline void wait_for_previous_pass() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
 // handshake.cuh uses these. Each has a cache line to itself.
 struct alignas(128) Flag {
   unsigned passes;

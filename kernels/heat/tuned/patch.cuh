@@ -34,17 +34,10 @@ class Place {
   // A bit for each cell of the patch, row by row.
   using Mask = std::conditional_t<kWide * kTall <= 32, std::uint32_t, std::uint64_t>;
 
-  // Cells to be moved: those that make up whole, aligned packets, and the rest.
-  struct Selection {
-    Mask in_packets;
-    Mask loose;
-  };
-
   // An overhang is a whole number of patches, so a patch never wraps in its middle.
   __device__ Place(const Job<T>& job, const Piece& x, const Piece& y)
       : offset_(job.y.wrapped(y.origin + top()) * job.x.cells + job.x.wrapped(x.origin + left())),
-        pitch_(job.x.cells),
-        aligned_(job.aligned) {}
+        pitch_(job.x.cells) {}
 
   // From the start of a plane to the patch's first cell.
   __device__ std::int64_t offset() const { return offset_; }
@@ -71,46 +64,46 @@ class Place {
     return columns * rows;
   }
 
-  __device__ Selection select(Mask cells) const {
-    constexpr Mask kPacket = (1 << kPacketCells<T>)-1;
-    Mask whole = aligned_ ? cells & (~Mask{0} / kPacket) : 0;  // the first bit of each packet
-#pragma unroll
-    for (int i = 1; i < kPacketCells<T>; ++i) whole &= cells >> i;
-    return {whole * kPacket, cells & ~(whole * kPacket)};
+  // These two move kCells at a time: single cells, or packets where the grid and the mask are aligned to them.
+  template <int kCells>
+  __device__ __forceinline__ void load(const T* first, Mask cells, Patch<T, kWide, kTall>& patch) const {
+    for_each<kCells>(first, cells, [&](int j, int i, const T* at) {
+      if constexpr (kCells == 1) {
+        patch.rows[j].cells[i] = *at;
+      } else {
+        patch.rows[j].load_packet(i / kCells, at);
+      }
+    });
   }
 
-  __device__ __forceinline__ void load(const T* first, Selection cells, Patch<T, kWide, kTall>& patch) const {
-    for_each(first, cells, [&](int j, int packet, const T* at) { patch.rows[j].load_packet(packet, at); },
-             [&](int j, int i, const T* at) { patch.rows[j].cells[i] = *at; });
-  }
-
-  template <int kHint = 0>
-  __device__ __forceinline__ void store(const Patch<T, kWide, kTall>& patch, Selection cells, T* first) const {
-    for_each(first, cells, [&](int j, int packet, T* at) { if constexpr (kHint) { uint4 b; std::memcpy(&b, &patch.rows[j].cells[packet * kPacketCells<T>], 16); __stcs((uint4*)at, b); } else patch.rows[j].store_packet(packet, at); },
-             [&](int j, int i, T* at) { *at = patch.rows[j].cells[i]; });
+  template <int kCells>
+  __device__ __forceinline__ void store(const Patch<T, kWide, kTall>& patch, Mask cells, T* first) const {
+    for_each<kCells>(first, cells, [&](int j, int i, T* at) {
+      if constexpr (kCells == 1) {
+        *at = patch.rows[j].cells[i];
+      } else {
+        patch.rows[j].store_packet(i / kCells, at);
+      }
+    });
   }
 
  private:
   __device__ static int left() { return threadIdx.x % kLanes * kWide; }
   __device__ static int top() { return threadIdx.x / kLanes * kTall; }
 
-  template <class Cell, class VisitPacket, class VisitCell>
-  __device__ __forceinline__ void for_each(Cell* first, Selection cells, VisitPacket visit_packet, VisitCell visit_cell) const {
-    const auto each = [&]<int kCells>(Mask mask, auto visit) {
-      for_each_row(first, [&](int j, Cell* row) {
+  template <int kCells, class Cell, class Visit>
+  __device__ __forceinline__ void for_each(Cell* first, Mask cells, Visit visit) const {
+    cells = unhoisted(cells);
+    for_each_row(first, [&](int j, Cell* row) {
 #pragma unroll
-        for (int i = 0; i < kWide; i += kCells) {
-          if ((mask >> (j * kWide + i) & 1) != 0) visit(j, i / kCells, row + i);
-        }
-      });
-    };
-    each.template operator()<kPacketCells<T>>(unhoisted(cells.in_packets), visit_packet);
-    if (cells.loose != 0) each.template operator()<1>(unhoisted(cells.loose), visit_cell);
+      for (int i = 0; i < kWide; i += kCells) {
+        if ((cells >> (j * kWide + i) & 1) != 0) visit(j, i, row + i);
+      }
+    });
   }
 
   std::int64_t offset_;
   std::int64_t pitch_;
-  bool aligned_;
 };
 
 // The first and last rows of every thread's patch, in shared memory, for kSlots patches at a time.

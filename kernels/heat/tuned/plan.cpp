@@ -14,8 +14,8 @@ constexpr int kLanesInWarp = 32;
 constexpr int kSchedulers = 4;  // in an SM; each issues one warp's instruction a cycle
 constexpr int kLongestCount = 1 << 29;  // of a launch's steps, or of a piece's cells
 
-constexpr double kLaunchCycles = 5000;
-constexpr double kGridBarrierCycles = 3000;
+constexpr double kLaunchCycles = 3000;
+constexpr double kHandshakeCycles = 2400;
 constexpr double kBarrierCycles = 60;
 constexpr double kCachedBytesPerCycle = 24;  // between one SM and L2
 constexpr double kMemoryBytesPerCycle = 10;  // one SM's share of the memory's bandwidth
@@ -56,6 +56,11 @@ double passes(const Problem& problem, int pass_steps) {
   return std::ceil(static_cast<double>(problem.steps) / pass_steps);
 }
 
+// The same for a pipeline, in which a pass that leaves some of a warp's stages unused is slower.
+double pipeline_passes(const Problem& problem, int pass_steps, int stages) {
+  return passes(problem, pass_steps) + (problem.steps % stages == 0 ? 0 : 0.7);
+}
+
 // The cycles for one SM to move so many cells of a grid.
 double moving_cycles(const Device& device, const Problem& problem, double cells) {
   const double bytes = static_cast<double>(problem.cells()) * problem.cell_bytes * (problem.grids + 1);
@@ -68,24 +73,29 @@ double issuing_cycles(const Problem& problem, int threads, double instructions) 
   return static_cast<double>(divide_up(threads, kLanesInWarp * kSchedulers)) * instructions * problem.cell_bytes / 4;
 }
 
+// What one block of boxes or tiles costs.
+struct BlockCycles {
+  double start;  // finding, loading and storing its cells
+  double step;
+  double exchange;  // moving the cells that it shares with its neighbours, between two passes
+};
+
 // Completes a plan for boxes or tiles, which step in place. If all blocks fit on the chip, a launch can take
-// many passes, with `exchanged` cells moved between two of them.
-Plan in_place(Plan plan, const Device& device, const Problem& problem, double step_cycles, double exchanged) {
-  const double held = static_cast<double>(plan.x.span) * plan.y.span * plan.z.span;
-  const double launch_cycles = kGridBarrierCycles / 2 + moving_cycles(device, problem, (problem.grids + 1) * held);
+// many passes.
+Plan in_place(Plan plan, const Device& device, const Problem& problem, BlockCycles cycles) {
   // A watchdog ends a kernel after two seconds or more, and the screen is frozen until then.
   const int launch_steps = device.watchdog ? 4096 : kLongestCount;
   if (plan.blocks() == 1 && !problem.periodic) plan.pass_steps = launch_steps;
 
-  const double stepping = static_cast<double>(problem.steps) * step_cycles;
+  const double stepping = static_cast<double>(problem.steps) * cycles.step;
   const double count = passes(problem, plan.pass_steps);
   if (plan.blocks() <= std::min(device.sms, plan.threads) && device.cooperative_launch) {
     plan.launch_passes = launch_steps / plan.pass_steps;
-    plan.cycles = kLaunchCycles + launch_cycles + stepping +
-                  (count - 1) * (kGridBarrierCycles + exchanged * problem.cell_bytes / kCachedBytesPerCycle);
+    plan.cycles = kLaunchCycles + cycles.start + stepping + (count - 1) * (kHandshakeCycles + cycles.exchange);
   } else {
     const auto waves = static_cast<double>(divide_up(plan.blocks(), device.sms));
-    plan.cycles = count * kLaunchCycles + waves * (stepping + count * launch_cycles);
+    const double moving = moving_cycles(device, problem, (problem.grids + 1.0) * problem.cells() / device.sms);
+    plan.cycles = count * kLaunchCycles + std::max(waves * (stepping + count * cycles.start), count * moving);
   }
   return plan;
 }
@@ -96,17 +106,21 @@ struct Walk {
 };
 
 // The best way to cut the axis that a pipeline walks along, with `abreast` blocks to each piece and room for
-// `slots` at once. A block takes `delay` slices more than it has. Blocks start in order, so those of a short
-// last piece can fill the slots that the others leave idle.
-Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast, std::int64_t slots, int delay) {
+// `slots` at once. A block takes `delay` slices more than it has, and `edge_delay` more again at an edge, so the first
+// piece is shortened by that. Blocks start in order, so those of a short last piece can fill the slots that the others leave idle.
+Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast, std::int64_t slots, int delay, int edge_delay) {
   Walk best;
-  delay += g_delay;
+  delay += g_delay; edge_delay += g_shift;
   if (periodic && cells < halo) return best;
   const std::int64_t longest = std::min<std::int64_t>(cells + 2 * halo, kLongestCount);
   for (std::int64_t span = longest; span > 2 * halo; span -= 1 + span / 256) {
-    const Axis axis = cut_axis(cells, static_cast<int>(span), halo, periodic).value();
-    const std::int64_t whole = axis.span + delay;
-    const std::int64_t last = axis.piece(axis.pieces - 1).length + delay;
+    Axis axis = cut_axis(cells, static_cast<int>(span), halo, periodic).value();
+    if (axis.pieces > 1 && !periodic) {
+      axis.shift = std::min(edge_delay, axis.stride - 1);
+      axis.pieces = 1 + divide_up(cells + axis.shift - span, axis.stride);
+    }
+    const std::int64_t whole = axis.span + delay + edge_delay - axis.shift;
+    const std::int64_t last = axis.piece(axis.pieces - 1).length + delay + edge_delay;
     const std::int64_t whole_blocks = abreast * (axis.pieces - 1);
     const std::int64_t waves = divide_up(whole_blocks, slots);
     const std::int64_t left_over = std::max<std::int64_t>(abreast - (waves * slots - whole_blocks) * (whole / last), 0);
@@ -132,9 +146,9 @@ std::vector<Plan> box_plans(const Device& device, const Problem& problem) {
       const int threads = round_up(static_cast<int>(std::min<std::int64_t>(held, kMostBoxThreads)), kLanesInWarp);
       const Plan plan{Kernel::kBoxes, x, y, z, threads, 2 * (held + 1) * std::size_t(problem.cell_bytes), halo};
       // Shared memory is the limit: a warp takes a cycle for each neighbour, and one to store its cells.
-      const double step_cycles = 2 * kBarrierCycles + (2.0 * problem.rank + 2) * held * problem.cell_bytes / 128;
+      const double step_cycles = 4 * kBarrierCycles + (2.0 * problem.rank + 2) * held * problem.cell_bytes / 128;
       if (plan.blocks() <= std::numeric_limits<int>::max()) {
-        plans.push_back(in_place(plan, device, problem, step_cycles, 2.0 * held));
+        plans.push_back(in_place(plan, device, problem, {2.7 * held, step_cycles, 2.0 * held * problem.cell_bytes / kCachedBytesPerCycle}));
       }
       if (plan.blocks() == 1) break;
     }
@@ -154,8 +168,9 @@ std::vector<Plan> tile_plans(const Device& device, const Problem& problem, Kerne
       const auto y = cover_axis(problem.rows, threads / shape.lanes * shape.tall, halo, problem.periodic, shape.tall, 1);
       if (!x || !y) break;
       const double step_cycles = kBarrierCycles + issuing_cycles(problem, threads, (5.3 * shape.wide + 4) * shape.tall + 12);
-      const double exchanged = 2.0 * (x->span * y->span - x->stride * y->stride);
-      plans.push_back(in_place({kernel, *x, *y, {}, threads, shared_bytes, halo}, device, problem, step_cycles, exchanged));
+      const double bytes = static_cast<double>(x->span) * y->span * problem.cell_bytes;
+      const double halo_bytes = bytes - x->stride * y->stride * problem.cell_bytes;
+      plans.push_back(in_place({kernel, *x, *y, {}, threads, shared_bytes, halo}, device, problem, {0.04 * (problem.grids + 1) * bytes, step_cycles, 2 * halo_bytes / kCachedBytesPerCycle}));
     }
   }
   return plans;
@@ -170,12 +185,12 @@ std::vector<Plan> strip_plans(const Device& device, const Problem& problem, Stri
   const auto x = cover_axis(problem.columns, kLanesInWarp * wide, round_up(steps, packet), problem.periodic, packet, packet);
   if (!x || problem.rows > kLongestCount || shared_bytes > device.shared_bytes_per_block) return {};
   const int resident = std::clamp(static_cast<int>(device.shared_bytes_per_sm / (shared_bytes + 1024)), 1, shape.blocks_per_sm);
-  const Walk y = best_walk(problem.rows, steps, problem.periodic, x->pieces, std::int64_t{resident} * device.sms, (shape.warps + 1) * shape.warps);
+  const Walk y = best_walk(problem.rows, steps, problem.periodic, x->pieces, std::int64_t{resident} * device.sms, 2 * steps, steps);
   if (std::isinf(y.slices)) return {};
   const double row_cycles = std::max(issuing_cycles(problem, resident * threads, 6.3 * wide * shape.stages),
                                      moving_cycles(device, problem, (problem.grids + 1.0) * resident * x->span));
   return {{.kernel = Kernel::kStrips, .x = *x, .y = y.axis, .threads = threads, .shared_bytes = shared_bytes,
-           .pass_steps = steps, .cycles = passes(problem, steps) * (kLaunchCycles + y.slices * row_cycles)}};
+           .pass_steps = steps, .cycles = pipeline_passes(problem, steps, shape.stages) * (kLaunchCycles + y.slices * row_cycles)}};
 }
 
 std::vector<Plan> column_plans(const Device& device, const Problem& problem, ColumnShape shape) {
@@ -186,15 +201,14 @@ std::vector<Plan> column_plans(const Device& device, const Problem& problem, Col
     const int threads = warps * kLanesInWarp;
     const std::size_t shared_bytes = shape.shared_bytes(warps, problem.grids);
     auto x = cover_axis(problem.columns, shape.lanes * packet, round_up(steps, packet), problem.periodic, packet, packet);
-    if (x && shape.x_halo) { x->shift = x->halo % (2 * packet); x->pieces = 1 + divide_up(problem.columns + x->shift - x->span, x->stride); }
     const auto y = cover_axis(problem.rows, threads / shape.lanes * shape.tall, steps, problem.periodic, shape.tall, 1);
     if (!x || !y || shared_bytes > device.shared_bytes_per_block) continue;
-    const Walk z = best_walk(problem.planes, steps, problem.periodic, x->pieces * y->pieces, device.sms, 12);
+    const Walk z = best_walk(problem.planes, steps, problem.periodic, x->pieces * y->pieces, device.sms, 12, steps);
     if (std::isinf(z.slices)) break;
-    const double plane_cycles = std::max(8 * kBarrierCycles + issuing_cycles(problem, threads, 10.0 * packet * shape.tall * steps),
+    const double plane_cycles = std::max(800 + 8.4 * warps * shape.tall * steps,
                                          moving_cycles(device, problem, (problem.grids + 1.0) * x->stride * y->stride));
     plans.push_back({.kernel = Kernel::kColumns, .x = *x, .y = *y, .z = z.axis, .threads = threads, .shared_bytes = shared_bytes,
-                     .pass_steps = steps, .cycles = passes(problem, steps) * (kLaunchCycles + z.slices * plane_cycles)});
+                     .pass_steps = steps, .cycles = pipeline_passes(problem, steps, steps) * (kLaunchCycles + z.slices * plane_cycles)});
   }
   return plans;
 }

@@ -39,6 +39,12 @@ __device__ __forceinline__ T* shared_memory() {
   return reinterpret_cast<T*>(shared_packets);
 }
 
+// Calls move<kCells>(), with the most cells that one instruction can move to or from the job's grids.
+template <class T, class Move>
+__device__ __forceinline__ void with_widest_moves(const Job<T>& job, Move move) {
+  job.aligned ? move.template operator()<kPacketCells<T>>() : move.template operator()<1>();
+}
+
 // Keeps a mask's bits together in one register. The compiler would test them ahead of the loop that uses them,
 // and keep each answer in a register of its own.
 template <class Mask>

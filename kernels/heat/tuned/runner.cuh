@@ -61,15 +61,20 @@ void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const 
                      .pass_steps = plan.pass_steps,
                      .aligned = plan.x.cells % kPacketCells<T> == 0 && aligned(arrays.in.data()) &&
                                 aligned(arrays.source.data()) && aligned(arrays.out.data())};
-    cudaLaunchAttribute cooperative{};
-    cooperative.id = cudaLaunchAttributeCooperative;
-    cooperative.val.cooperative = 1;
+    cudaLaunchAttribute attribute{};
+    if (now > 1) {
+      attribute.id = cudaLaunchAttributeCooperative;
+      attribute.val.cooperative = 1;
+    } else if (!getenv("NOPDL") && from != arrays.in.data()) {
+      attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      attribute.val.programmaticStreamSerializationAllowed = 1;
+    }
     const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(plan.blocks())),
                                     .blockDim = dim3(plan.threads),
                                     .dynamicSmemBytes = plan.shared_bytes,
                                     .stream = stream,
-                                    .attrs = &cooperative,
-                                    .numAttrs = now > 1 ? 1U : 0U};
+                                    .attrs = &attribute,
+                                    .numAttrs = attribute.id == cudaLaunchAttributeIgnore ? 0U : 1U};
     check(cudaLaunchKernelEx(&config, kernel, job, rule, edges), "launching the stencil");
     passes -= now;
     steps -= job.steps;

@@ -17,7 +17,8 @@ struct StripShape {
   int warps;
   int blocks_per_sm;
   int batches;  // in the ring
-  int unroll = warps;
+  int order = 0;
+  int reverse = 0;
 
   constexpr std::size_t shared_bytes(int grids) const {
     return std::size_t{kBytesPerPacket} * packets * 32 * grids * warps * batches;
@@ -25,7 +26,7 @@ struct StripShape {
 };
 
 constexpr StripShape strip_shape(int /*cell_bytes*/, int grids) {
-  return grids == 1 ? StripShape{5, 4, 4, 2, 5} : StripShape{3, 4, 4, 2, 5};
+  return grids == 1 ? StripShape{5, 4, 4, 2, 6} : StripShape{3, 4, 4, 2, 6};
 }
 
 // tiles.cuh
@@ -40,10 +41,10 @@ struct TileShape {
   }
 };
 
-constexpr TileShape kSmallTile{16, 4, 4, 16};
+constexpr TileShape kSmallTile{16, 4, 6, 8};
 
 constexpr TileShape large_tile(int cell_bytes, int grids) {
-  return cell_bytes * grids <= 8 ? TileShape{16, 8, 7, 8} : TileShape{16, 4, 7, 8};
+  return cell_bytes * grids <= 8 ? TileShape{32, 4, 14, 8} : TileShape{32, 4, 7, 8};
 }
 
 // columns.cuh
@@ -55,9 +56,9 @@ struct ColumnShape {
   int most_warps;
   int remind = 0;
   int early = 1;
-  int x_halo = 0;
+  int bar = 0;
   int unroll = 2;
-  int hint = 0;
+  int spread = 0;
 
   constexpr std::size_t shared_bytes(int warps, int grids) const {
     return std::size_t{32} * warps * (4 * stages + ring * grids * tall) * kBytesPerPacket;
@@ -65,8 +66,8 @@ struct ColumnShape {
 };
 
 constexpr ColumnShape column_shape(int cell_bytes, int grids) {
-  if (cell_bytes == 4) return grids == 1 ? ColumnShape{16, 4, 5, 6, 8} : ColumnShape{16, 3, 4, 5, 8};
-  return grids == 1 ? ColumnShape{32, 5, 4, 6, 8} : ColumnShape{32, 4, 3, 5, 8};
+  if (cell_bytes == 4) return grids == 1 ? ColumnShape{16, 3, 5, 6, 12, 2, 0, 0, 4} : ColumnShape{16, 3, 4, 5, 8};
+  return grids == 1 ? ColumnShape{32, 4, 4, 6, 8} : ColumnShape{32, 4, 3, 5, 8};
 }
 
 // boxes.cuh

@@ -55,15 +55,36 @@ class RowMover {
     in_ = row_to_fetch();
 #pragma unroll 1
     for (int batch = 0; batch < Ring::kAhead; ++batch) {
-      job.aligned ? fetch<kPacketCells<T>>() : fetch<1>();
+      move_row();
       move_down();
     }
   }
 
   // Stores the row that the last warp has just finished, and starts to fetch another into its place.
-  __device__ __forceinline__ void move() const { job_.aligned ? move_by<uint4>() : move_by<T>(); }
+  __device__ __forceinline__ void move_row() const {
+    with_widest_moves(job_, [this]<int kCells>() { move_part<kCells>(0, 1); });
+  }
 
-  // Works out the next turn's addresses. That is apart from move(), so that the rule's arithmetic overlaps it.
+  // Does one of several parts of that, in chunks of kCells.
+  template <int kCells>
+  __device__ __forceinline__ void move_part(int part, int parts) const {
+    using Chunk = std::conditional_t<kCells == 1, T, uint4>;
+    constexpr int kChunks = Ring::kStrip / kWarp / kCells;
+#pragma unroll
+    for (int i = 0; i < kChunks; ++i) {
+      if (i * parts / kChunks != part) continue;
+      const int at = i * kWarp * kCells;
+      T* const in_ring = in_ring_ + place_ + at;
+      const Chunk finished = *reinterpret_cast<const Chunk*>(in_ring);
+      const T* const from = in_ + (i == 0 ? head_ : (i + 1 == kChunks ? tail_ : at));
+      start_copy<kCells>(from, in_ring);
+      if constexpr (Ring::kToSource > 0) start_copy<kCells>(job_.source + (from - job_.in), in_ring + Ring::kToSource);
+      if ((to_store_ >> i & 1) != 0) *reinterpret_cast<Chunk*>(out_ + at) = finished;
+    }
+    if (part + 1 == parts) __pipeline_commit();
+  }
+
+  // Goes on to the next batch.
   __device__ __forceinline__ void move_down() {
     row_ += Ring::kWarps;
     place_ = Ring::after(place_);
@@ -82,36 +103,6 @@ class RowMover {
   // A row goes once round the ring, and falls a row behind with each step.
   __device__ int row_to_store() const { return row_ - Ring::kBatches * Ring::kWarps - job_.steps; }
 
-  template <int kCells>
-  __device__ __forceinline__ void fetch() const {
-    constexpr int kChunk = kWarp * kCells;
-    constexpr int kLast = Ring::kStrip - kChunk;
-    const auto copy_row = [&](const T* from, T* to) {
-      start_copy<kCells>(from + head_, to);
-#pragma unroll
-      for (int at = kChunk; at < kLast; at += kChunk) start_copy<kCells>(from + at, to + at);
-      start_copy<kCells>(from + tail_, to + kLast);
-    };
-    T* const to = in_ring_ + place_;
-    copy_row(in_, to);
-    if constexpr (Ring::kToSource > 0) copy_row(job_.source + (in_ - job_.in), to + Ring::kToSource);
-    __pipeline_commit();
-  }
-
-  template <class Chunk>
-  __device__ __forceinline__ void move_by() const {
-    constexpr int kChunks = Ring::kStrip / kWarp * sizeof(T) / sizeof(Chunk);
-    const auto* const from = reinterpret_cast<const Chunk*>(in_ring_ + place_);
-    Chunk chunks[kChunks];
-#pragma unroll
-    for (int i = 0; i < kChunks; ++i) chunks[i] = from[i * kWarp];
-    fetch<sizeof(Chunk) / sizeof(T)>();
-#pragma unroll
-    for (int i = 0; i < kChunks; ++i) {
-      if ((to_store_ >> i & 1) != 0) reinterpret_cast<Chunk*>(out_)[i * kWarp] = chunks[i];
-    }
-  }
-
   const Job<T>& job_;
   const Piece& y_;
   int row_;  // of the piece; the next to be fetched
@@ -126,7 +117,7 @@ class RowMover {
   int tail_;
   // A bit for each chunk.
   unsigned owned_ = 0;
-  unsigned to_store_;
+  unsigned to_store_ = 0;
 };
 
 template <class T, class Rule, class Edges, class Shape>
@@ -140,16 +131,17 @@ __global__ void __launch_bounds__(Shape::kValue.warps* kWarp, Shape::kValue.bloc
   using Ring = BatchRing<T, kShape.packets, kShape.warps, kShape.batches, kGrids<T, Rule, 2>>;
 
   // The shuffle shows the compiler that a warp's lanes take the same branches.
-  const int warp = __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0);
+  const int lane_warp = Shape::kValue.reverse && 2 * blockIdx.x >= gridDim.x ? kRows - 1 - threadIdx.x / kWarp : threadIdx.x / kWarp;
+  const int warp = __shfl_sync(kAllLanes, lane_warp, 0);
   const Piece y = job.y_piece();
-  RowMover<Ring> mover(job, job.x_piece(), y);
+  const Piece x = job.x_piece();
+  wait_for_previous_pass();
+  RowMover<Ring> mover(job, x, y);
   int place = Ring::kBatch * (Ring::kBatches - 1 - warp);  // of this warp's batch
   const auto begin_turn = [&] {
     __pipeline_wait_prior(Ring::kAhead - 1);
     __barrier_sync(0);  // unlike __syncthreads(), it lets warps meet from different loops
-    mover.move();
     __syncwarp();
-    mover.move_down();
     place = Ring::after(place);
   };
 
@@ -163,30 +155,46 @@ __global__ void __launch_bounds__(Shape::kValue.warps* kWarp, Shape::kValue.bloc
   const auto relay = [&]<bool kPlain>(int batch, int i) {
     T* const at = ring + place + i * Ring::kRow;
     const Slices<Cells> row = pipeline.template feed<kPlain>(
-        batch * kRows + i - threadIdx.x / kWarp * kShape.stages,
+        batch * kRows + i - lane_warp * kShape.stages,
         {Cells::load(at), Cells::load(at + Ring::kToSource)}, edges, step);
     row.cells.store(at);
     if constexpr (Ring::kToSource > 0) row.source.store(at + Ring::kToSource);
   };
 
-  // The first rows that reach a later warp are already spoilt, so it skips them.
+  // The first rows that reach a later warp are already spoilt, so it skips them. With no steps, it skips all.
   const Interval batches{(lag + max(y.own.begin - job.steps + lag, 0)) / kRows,
                          (y.own.end + job.steps + kRows - 1) / kRows};
+  int batch = -warp;
+
+  // All warps reach the same point at about the same time. If they moved whole rows there, their shuffles
+  // would queue behind that, with no arithmetic left to do. So the moving is spread through the turn.
+  const auto plain_turns = [&]<int kChunkCells>(int end) {
 #pragma unroll 1
-  for (int batch = -warp; batch + warp < batches.end + kShape.warps;) {
+    do {
+      begin_turn();
+      // Written out several rows at a time, the pipeline moves by renaming registers, not by copying them.
+#pragma unroll
+      for (int i = 0; i < kRows; ++i) {
+        if (Shape::kValue.order == 0) mover.template move_part<kChunkCells>(i, kRows);
+        relay.template operator()<true>(batch, i);
+        if (Shape::kValue.order == 1) mover.template move_part<kChunkCells>(i, kRows);
+        if (Shape::kValue.order == 2 && i + 1 < kRows) mover.template move_part<kChunkCells>(i, kRows - 1);
+      }
+      mover.move_down();
+    } while (++batch < end);
+  };
+#pragma unroll 1
+  while (batch + warp < batches.end + kShape.warps) {
     const int plain_end = min(batch + pipeline.plain_slices(batch * kRows - lag) / kRows, batches.end);
     if (batch >= batches.begin && batch < plain_end) {
-#pragma unroll 1
-      do {
-        begin_turn();
-        // Written out several rows at a time, the pipeline moves by renaming registers, not by copying them.
-#pragma unroll kShape.unroll
-        for (int i = 0; i < kRows; ++i) relay.template operator()<true>(batch, i);
-      } while (++batch < plain_end);
+      with_widest_moves(job, [&]<int kCells>() { plain_turns.template operator()<kCells>(plain_end); });
     } else {
       begin_turn();
+      mover.move_row();
+      mover.move_down();
+      const int rows = batches.contains(batch) && lag < job.steps ? kRows : 0;
 #pragma unroll 1
-      for (int i = 0; i < (batches.contains(batch) ? kRows : 0); ++i) relay.template operator()<false>(batch, i);
+      for (int i = 0; i < rows; ++i) relay.template operator()<false>(batch, i);
       ++batch;
     }
   }

@@ -25,12 +25,16 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
     return place.within(x.own.grown(halos * job.x.halo), y.own.grown(halos * job.y.halo));
   };
   const auto own = own_and(0);
-  const auto rim = place.select(own & ~own_and(-1));
-  const auto halo = place.select(own_and(1) & ~own);
+  const auto rim = own & ~own_and(-1);
+  const auto halo = own_and(1) & ~own;
 
+  wait_for_previous_pass();
   Cells cells = Cells::of(job.in[0]);
   Cells source = Cells::of(job.source[0]);
-  if constexpr (kReadsSource<T, Rule, 2>) place.load(job.source + place.offset(), place.select(own_and(1)), source);
+  const auto load = [&](const T* grid, auto mask, Cells& patch) {
+    with_widest_moves(job, [&]<int kCells>() { place.template load<kCells>(grid + place.offset(), mask, patch); });
+  };
+  if constexpr (kReadsSource<T, Rule, 2>) load(job.source, own_and(1), source);
   const Seams<T, kLanes, kWide, 2> seams(shared_memory<T>(), edges, job.in[0]);
 
   // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
@@ -58,10 +62,10 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
   Handshake handshake(job);
   const T* from = job.in;
   T* to = job.out;
-  auto wanted = place.select(own_and(1));
+  auto wanted = own_and(1);
 #pragma unroll 1
   for (int left = job.steps;; left -= job.pass_steps) {
-    place.load(from + place.offset(), wanted, cells);
+    load(from, wanted, cells);
     seams.share(1, cells.rows[0], cells.rows[kTall - 1]);
     int steps = min(left, job.pass_steps);
 #pragma unroll 1
@@ -72,7 +76,7 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
     if (steps == 1) step(0);
 
     const bool last = left <= job.pass_steps;
-    place.store(cells, last ? place.select(own) : rim, to + place.offset());
+    with_widest_moves(job, [&]<int kCells>() { place.template store<kCells>(cells, last ? own : rim, to + place.offset()); });
     if (last) return;
     handshake.meet_neighbours();
     wanted = halo;
