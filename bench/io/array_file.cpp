@@ -2,12 +2,11 @@
 #include "bench/io/array_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <stdexcept>
 #include <utility>
 
 #include "bench/io/formats.hpp"
@@ -49,6 +48,22 @@ Format format_by_name(const Location& location) {
   return location.dataset.empty() ? format_by_extension(location.file) : Format::kHdf5;
 }
 
+// HDF5 may begin with a "user block" of 512, 1024, 2048... bytes, in which MATLAB keeps a header of its own.
+bool has_hdf5_after_user_block(const File& file) {
+  std::string magic(kHdf5Magic.size(), '\0');
+  for (std::uint64_t offset = 512; offset + magic.size() <= file.size(); offset *= 2) {
+    file.read_at(offset, std::as_writable_bytes(std::span(magic)));
+    if (magic == kHdf5Magic) return true;
+  }
+  return false;
+}
+
+Format format_to_read(const File& file, const Location& location) {
+  if (!location.dataset.empty()) return Format::kHdf5;
+  if (const Signature* signature = find_signature(file.head(kLongestSignature))) return signature->format;
+  return has_hdf5_after_user_block(file) ? Format::kHdf5 : format_by_extension(location.file);
+}
+
 // Text under one of these names would fail only later, in the program that opens it.
 void require_name_fit_for_text(const fs::path& file) {
   static constexpr auto kBinary = std::to_array<std::string_view>(
@@ -64,14 +79,10 @@ void require_name_fit_for_text(const fs::path& file) {
       fmt::format("cannot write {} files; name it .npy, .h5 (HDF5), or .txt or .csv (text)", extension));
 }
 
-void require_supported(ElementType type) {
-  if (!is_supported(type)) throw std::invalid_argument("no array file holds " + name_of(type));
-}
-
 }  // namespace
 
 std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType text_type) {
-  require_supported(text_type);
+  reserve_standard_descriptors();
   const Location parsed = parse_location(location);
   if (parsed.file.empty()) return open_text(File::standard_input(), text_type);
 
@@ -80,19 +91,18 @@ std::unique_ptr<ArrayReader> open_array(const std::string& location, ElementType
   if (!file.is_regular()) return open_text(std::move(file), text_type);
   if (file.size() == 0) throw FileError(file.name(), "is empty");
 
-  const Signature* signature = find_signature(file.head(kLongestSignature));
-  const Format format =
-      signature != nullptr && parsed.dataset.empty() ? signature->format : format_by_name(parsed);
+  const Format format = format_to_read(file, parsed);
   if (format == Format::kNpy) return open_npy(std::move(file));
   if (format == Format::kHdf5) return open_hdf5(parsed);
   return open_text(std::move(file), text_type);
 }
 
-std::unique_ptr<ArrayWriter> create_array(const std::string& location, ElementType type, std::uint64_t size) {
-  require_supported(type);
+std::unique_ptr<ArrayWriter> create_array(const std::string& location, ElementType type, const Shape& shape) {
+  if (!is_supported(type)) throw FileError(location, "no array file holds " + name_of(type));
+  reserve_standard_descriptors();
   require_writable_format(location);
   const Location parsed = parse_location(location);
-  const Layout layout = layout_of(type, std::span(&size, 1), location);
+  const Layout layout = layout_of(type, shape, location);
   const Format format = format_by_name(parsed);
   if (format == Format::kNpy) return create_npy(parsed, layout);
   if (format == Format::kHdf5) return create_hdf5(parsed, layout);

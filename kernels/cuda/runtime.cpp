@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "kernels/cuda/check.hpp"
+#include "kernels/cuda/compatibility.hpp"
 #include "kernels/cuda/device.hpp"
 #include "kernels/cuda/memory.hpp"
 #include "kernels/cuda/stream.hpp"
@@ -10,19 +11,15 @@
 namespace breakeven::gpu {
 namespace {
 
-std::string dotted(int version) {
-  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
-
 int attribute(cudaDeviceAttr which, int index) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, index), "describing the GPU");
   return value;
 }
 
-Stream create_stream() {
+Stream create_stream(unsigned flags) {
   Stream stream = nullptr;
-  check(cudaStreamCreate(&stream), "creating a stream");
+  check(cudaStreamCreateWithFlags(&stream, flags), "creating a stream");
   return stream;
 }
 
@@ -35,18 +32,27 @@ cudaEvent_t create_event(unsigned flags) {
 }  // namespace
 
 Driver probe_driver() {
-  Driver driver;
-  int version = 0;
-  cudaDriverGetVersion(&version);
-  driver.toolkit = dotted(CUDART_VERSION);
-  if (version == 0) {
-    driver.why_none = "no NVIDIA driver is installed";
+  Software software{.toolkit = CUDART_VERSION, .architectures = BREAKEVEN_ARCHITECTURES};
+  cudaDriverGetVersion(&software.driver);
+  Driver driver{.why_none = why_driver_is_unusable(software),
+                .version = software.driver == 0 ? "" : dotted(software.driver),
+                .toolkit = dotted(software.toolkit)};
+  if (!driver.why_none.empty()) return driver;
+
+  int count = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
+    driver.why_none = cudaGetErrorString(status);
     return driver;
   }
-  driver.version = dotted(version);
-  if (const cudaError_t status = cudaGetDeviceCount(&driver.devices); status != cudaSuccess) {
-    driver.devices = 0;
-    driver.why_none = cudaGetErrorString(status);
+  // CUDA numbers the fastest GPUs first, so an old one that only drives the display comes last.
+  for (; driver.devices < count; ++driver.devices) {
+    const int capability = 10 * attribute(cudaDevAttrComputeCapabilityMajor, driver.devices) +
+                           attribute(cudaDevAttrComputeCapabilityMinor, driver.devices);
+    const std::string why = why_gpu_is_unusable(capability, software);
+    if (why.empty()) continue;
+    if (driver.devices == 0)
+      driver.why_none = why + (count > 1 ? "; CUDA_VISIBLE_DEVICES picks another GPU" : "");
+    break;
   }
   return driver;
 }
@@ -67,7 +73,8 @@ Device describe_device(int index) {
           .rated_bytes_per_second = transfers_per_second * properties.memoryBusWidth / 8,
           .max_clock_hz = 1e3 * attribute(cudaDevAttrClockRate, index),
           .cooperative_launch = attribute(cudaDevAttrCooperativeLaunch, index) != 0,
-          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0};
+          .watchdog = attribute(cudaDevAttrKernelExecTimeout, index) != 0,
+          .shares_host_memory = attribute(cudaDevAttrIntegrated, index) != 0};
 }
 
 void use_device(int index) { check(cudaSetDevice(index), "choosing the GPU"); }
@@ -130,7 +137,9 @@ void synchronize(Stream stream) {
   check(cudaStreamSynchronize(stream), "waiting for the GPU");
 }
 
-OwnedStream::OwnedStream() : stream_(create_stream(), [](Stream stream) { cudaStreamDestroy(stream); }) {}
+OwnedStream::OwnedStream(Order order)
+    : stream_(create_stream(order == kOrdered ? cudaStreamDefault : cudaStreamNonBlocking),
+              [](Stream stream) { cudaStreamDestroy(stream); }) {}
 
 Event::Event(Use use)
     : event_(create_event(use == kTiming ? cudaEventDefault : cudaEventDisableTiming),

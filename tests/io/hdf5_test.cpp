@@ -8,12 +8,12 @@ namespace {
 
 using hdf5::Handle;
 using Ints = std::vector<std::int32_t>;
-using Shape = std::vector<hsize_t>;
+using Dims = std::vector<hsize_t>;
 
 class Hdf5 : public InFolder {
  protected:
   // Makes a.h5, with one dataset /x, as another program would. A `chunk` brings compression too.
-  std::string make(hid_t type, const Shape& shape, const Ints& values, const Shape& chunk = {}) const {
+  std::string make(hid_t type, const Dims& shape, const Ints& values, const Dims& chunk = {}) const {
     const Handle file(H5Fcreate(at("a.h5").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT));
     const Handle space(H5Screate_simple(shape.size(), shape.data(), nullptr));
     const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
@@ -39,6 +39,14 @@ class Hdf5 : public InFolder {
     return at("b.h5");
   }
 
+  // Gives `object` in a.h5 an attribute of doubles.
+  void annotate(const char* attribute, const std::vector<double>& numbers, const char* object = "x") const {
+    const Handle file = hdf5::open_file(at("a.h5"), H5F_ACC_RDWR, "a.h5");
+    const Handle made(H5Acreate_by_name(file, object, attribute, H5T_IEEE_F64LE, line_of(numbers.size()),
+                                        H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    H5Awrite(made, H5T_NATIVE_DOUBLE, numbers.data());
+  }
+
   static Handle line_of(hsize_t size) { return Handle(H5Screate_simple(1, &size, nullptr)); }
 
   static Ints counting(std::size_t size) {
@@ -54,7 +62,7 @@ class Hdf5 : public InFolder {
 
 TEST_F(Hdf5, ReadsEveryShapeByteOrderAndStorage) {
   const Ints values = counting(1003);
-  const std::vector<std::pair<Shape, Shape>> layouts{
+  const std::vector<std::pair<Dims, Dims>> layouts{
       {{1003}, {}}, {{1003}, {100}}, {{1003, 1}, {64, 1}}, {{1, 1003}, {1, 7}}, {{1, 1003}, {}}};
   for (const hid_t type : {H5T_STD_I32LE, H5T_STD_I32BE}) {
     for (const auto& [shape, chunk] : layouts) {
@@ -66,6 +74,40 @@ TEST_F(Hdf5, ReadsEveryShapeByteOrderAndStorage) {
     }
   }
   EXPECT_EQ(load<double>(make(H5T_IEEE_F64BE, {}, {7})), std::vector<double>{7});
+}
+
+TEST_F(Hdf5, ReadsEveryPieceOfAGridHoweverItIsChunked) {
+  const Ints values = counting(2 * 3 * 5);
+  for (const Dims& chunk : {Dims{}, {1, 1, 1}, {2, 2, 2}, {1, 3, 5}, {2, 3, 1}}) {
+    const auto reader = open_array(make(H5T_STD_I32BE, {2, 3, 5}, values, chunk), kTypeOf<float>);
+    EXPECT_EQ(reader->shape(), (Shape{2, 3, 5}));
+    EXPECT_TRUE(reader->reads_in_pieces());
+    EXPECT_TRUE(gives_every_piece(*reader, values));
+  }
+}
+
+TEST_F(Hdf5, SaysThatItHoldsLongColumnsInMemory) {
+  constexpr hsize_t kRows = 2'100'000;
+  const Ints zeros(2 * kRows);
+  EXPECT_FALSE(
+      open_array(make(H5T_STD_I32LE, {kRows, 2}, zeros, {kRows, 1}), kTypeOf<float>)->reads_in_pieces());
+}
+
+TEST_F(Hdf5, RefusesTypesThatOnlyResembleOurs) {
+  const Handle bfloat16(H5Tcopy(H5T_IEEE_F32LE));
+  H5Tset_fields(bfloat16, 15, 7, 8, 0, 7);
+  H5Tset_size(bfloat16, 2);
+  EXPECT_TRUE(refuses_to_open(make(bfloat16, {2}, {}), "an unusual float of 16 bits"));
+
+  const Handle point(H5Tcreate(H5T_COMPOUND, 8));
+  H5Tinsert(point, "x", 0, H5T_NATIVE_FLOAT);
+  H5Tinsert(point, "y", 4, H5T_NATIVE_FLOAT);
+  EXPECT_TRUE(refuses_to_open(make(point, {2}, {}), "records"));
+
+  const Handle colour(H5Tenum_create(H5T_NATIVE_INT8));
+  H5Tenum_insert(colour, "RED", "\0");
+  H5Tenum_insert(colour, "GREEN", "\1");
+  EXPECT_TRUE(refuses_to_open(make(colour, {2}, {}), "an enumeration"));
 }
 
 TEST_F(Hdf5, ReadsMoreChunksThanOneCallTakes) {
@@ -87,6 +129,70 @@ TEST_F(Hdf5, WritingKeepsTheOtherDatasets) {
   EXPECT_EQ(load<std::int32_t>(at("a.h5:/x")), (Ints{4, 5}));
 }
 
+TEST_F(Hdf5, IsReadAndWrittenAfterAUserBlock) {
+  for (const hsize_t block : {512, 4096}) {
+    const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+    H5Pset_userblock(creation, block);
+    H5Fclose(H5Fcreate(at("a.mat").c_str(), H5F_ACC_TRUNC, creation, H5P_DEFAULT));
+    std::fstream(at("a.mat")) << "MATLAB 7.3 MAT-file";
+    save(at("a.mat:/x"), Ints{4, 5});
+    EXPECT_EQ(load<std::int32_t>(at("a.mat")), (Ints{4, 5}));
+    EXPECT_TRUE(contents("a.mat").starts_with("MATLAB"));
+  }
+}
+
+TEST_F(Hdf5, WritersOfOneFileKeepEachOthersDatasets) {
+  const auto start = [&](const std::string& dataset, std::int32_t value) {
+    auto writer = create_array(at("a.h5:/" + dataset), kTypeOf<std::int32_t>, {300'000});
+    const Ints values(300'000, value);
+    writer->write(0, std::as_bytes(std::span(values)));
+    return writer;
+  };
+  for (const std::string pair : {"ab", "cd"}) {  // first with no file yet, then with one
+    const auto first = start(pair.substr(0, 1), pair[0]);
+    start(pair.substr(1), pair[1])->commit();
+    first->commit();
+  }
+  for (const char name : {'a', 'b', 'c', 'd'})
+    EXPECT_EQ(load<std::int32_t>(at("a.h5:/") + name), Ints(300'000, name));
+  EXPECT_EQ(names(), Names{"a.h5"});
+}
+
+TEST_F(Hdf5, RefusesPackedValues) {
+  for (const char* attribute : {"scale_factor", "add_offset"}) {
+    make(H5T_STD_I32LE, {2}, {4, 5});
+    annotate(attribute, {0.5});
+    EXPECT_TRUE(refuses_to_open(at("a.h5"), attribute));
+  }
+  make(H5T_STD_I32LE, {2}, {4, 5});
+  annotate("scale_factor", {1});
+  annotate("add_offset", {0});
+  EXPECT_EQ(load<std::int32_t>(at("a.h5")), (Ints{4, 5}));
+}
+
+TEST_F(Hdf5, NamesTheIndexOfAMissingValue) {
+  for (const char* attribute : {"_FillValue", "missing_value"}) {
+    make(H5T_IEEE_F32BE, {2, 2}, {1, 2, 1 << 30, 4});
+    annotate(attribute, {-1, (1 << 30) + 1});  // the second is the stored float only once it is rounded
+    std::vector<std::byte> piece(8);
+    EXPECT_TRUE(
+        refuses([&] { open_array(at("a.h5"), kTypeOf<float>)->read(1, piece); }, "index 1, 0 is missing"));
+  }
+  make(H5T_STD_U8LE, {2}, {0, 255});
+  annotate("missing_value", {-9999, 0.5, 256});
+  EXPECT_EQ(load<std::uint8_t>(at("a.h5")), (std::vector<std::uint8_t>{0, 255}));
+}
+
+TEST_F(Hdf5, TheFillValueIsMissingOnlyInNetCdf) {
+  const std::int32_t fill = -2147483647;
+  const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_fill_value(creation, H5T_NATIVE_INT32, &fill);
+  std::filesystem::rename(make_with(creation, 3), at("a.h5"));
+  EXPECT_EQ(load<std::int32_t>(at("a.h5")), (Ints{-5, -4, -3, fill}));
+  annotate("_NCProperties", {2}, "/");
+  EXPECT_TRUE(refuses([&] { load<std::int32_t>(at("a.h5")); }, "index 3 is missing"));
+}
+
 TEST_F(Hdf5, ListsTheDatasetsWhenTheChoiceIsOpen) {
   save(at("a.h5"), Ints{1});
   save(at("a.h5:/group/set"), Ints{2});
@@ -104,9 +210,7 @@ TEST_F(Hdf5, NeverOverwritesAGroupOrAnotherKindOfFile) {
 
 TEST_F(Hdf5, RefusesWhatItCannotUseAndPrintsNothing) {
   testing::internal::CaptureStderr();
-  EXPECT_TRUE(
-      refuses_to_open(make(H5T_STD_I32LE, {2, 2}, {1, 2, 3, 4}), "a.h5:/x: shape (2, 2) has several"));
-  EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {0}, {}), "empty array"));
+  EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {0}, {}), "a.h5:/x: shape (0) is an empty array"));
   EXPECT_TRUE(refuses_to_open(make(H5T_STD_I32LE, {hsize_t{1} << 40}, {}, {1000}), "never written"));
   EXPECT_TRUE(refuses_to_open(make(H5T_C_S1, {2}, {}), "strings"));
   const std::string file = make(H5T_STD_I32LE, {1000}, counting(1000));

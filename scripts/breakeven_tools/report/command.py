@@ -1,24 +1,23 @@
 """Write results.csv, a Markdown summary with its plots, and one self-contained web page."""
 
 import argparse
-import re
+import json
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from breakeven_tools import machine, verdicts
-from breakeven_tools.document import Heading, Picture, as_markdown
-from breakeven_tools.errors import OK, UsageError, say
+from breakeven_tools import machine
+from breakeven_tools.answers import summary, verdicts
+from breakeven_tools.document import as_plain_text
+from breakeven_tools.errors import OK, say
+from breakeven_tools.estimate.complete import answering_series
+from breakeven_tools.estimate.profile import find_profile
 from breakeven_tools.merge import merged
-from breakeven_tools.report.csv_file import csv_text
-from breakeven_tools.report.page import as_page
-from breakeven_tools.report.tables import all_rows_table
+from breakeven_tools.report.writing import write_report
 from breakeven_tools.runs import Run, load
-from breakeven_tools.series import series_of
+from breakeven_tools.series import Series
+from breakeven_tools.sides import has_gpu_rows
 from breakeven_tools.text import one_line
-
-_SIGNATURE = "<!-- Written by `breakeven report`, which replaces this file. -->\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write into")
     parser.add_argument(
         "--merge", action="store_true", help="make one run of files with the same machine, build and settings"
+    )
+    parser.add_argument("--gpu", metavar="h100|h200|FILE", help="estimate the GPU's side of the answers")
+    parser.add_argument("--default_gpu", metavar="GPU", help="the same, but only for a run that had no GPU")
+    parser.add_argument(
+        "--format",
+        choices=["text", "summary", "json"],
+        default="text",
+        help="of what is printed; summary is brief",
     )
 
 
@@ -52,24 +59,20 @@ def _load_all(paths: list[Path]) -> list[Run]:
     return runs
 
 
-def _check_folder(folder: Path, names: Iterable[str]) -> None:
-    """An earlier report is known by its README."""
-    readme = folder / "README.md"
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"--out: {folder} is not a folder")
-    if readme.exists() and readme.read_bytes().startswith(_SIGNATURE.strip().encode()):
-        return
-    for path in (folder / name for name in names):
-        if path.exists():
-            raise UsageError(f"--out: {path} is not a report's, and would be replaced: choose another folder")
+def _answering_series(run: Run, options: argparse.Namespace) -> list[Series]:
+    gpu = options.gpu or (options.default_gpu if run.setting("gpu") == "" else None)
+    return answering_series(run, find_profile(gpu) if gpu else None)
 
 
-def _remove_old_plots(folder: Path) -> None:
-    if (readme := folder / "README.md").exists():
-        for name in re.findall(
-            r"^!\[.*\]\(([\w-]+\.png)\)$", readme.read_text("utf-8", "replace"), re.MULTILINE
-        ):
-            (folder / name).unlink(missing_ok=True)
+def _printed(run: Run, every_series: list[Series], brief: bool) -> str:
+    parts = [one_line(f"{run.label}: {machine.headline(run)}")]
+    if not brief:
+        parts += [
+            verdicts.as_text(series)
+            for series in every_series
+            if has_gpu_rows(series) and not series.over_steps
+        ]
+    return "\n\n".join([*parts, as_plain_text(summary.summary(every_series, run.warnings()))])
 
 
 def run(options: argparse.Namespace) -> int:
@@ -77,29 +80,13 @@ def run(options: argparse.Namespace) -> int:
     if options.merge:
         runs = _merge_alike(runs)
 
-    # matplotlib takes a second to load, which the other commands need not wait for.
-    from breakeven_tools.report import canvas, outline
-
-    with canvas.house_style():
-        blocks = outline.summary(runs)
-    texts = {
-        "README.md": _SIGNATURE + as_markdown(blocks),
-        "results.csv": csv_text(runs),
-        "index.html": as_page(outline.TITLE, [*blocks, Heading("Every row"), all_rows_table(runs)]),
-    }
-    files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    files |= {block.file_name: block.png for block in blocks if isinstance(block, Picture)}
-    folder: Path = options.out
-    _check_folder(folder, files)
-    folder.mkdir(parents=True, exist_ok=True)
-    _remove_old_plots(folder)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
-
-    for one in runs:
-        print(one_line(f"{one.label}: {machine.headline(one)}"), end="\n\n")
-        texts_of_series = [verdicts.as_text(s) for s in series_of(one) if verdicts.has_gpu_rows(s)]
-        print(*(texts_of_series or [outline.NO_VERDICT]), *map(one_line, one.warnings()), sep="\n")
-        print()
-    print("The report:", (folder / "index.html").absolute())
+    answering = {one.label: _answering_series(one, options) for one in runs}
+    write_report(runs, answering, options.out)
+    if options.format == "json":
+        each = [summary.as_json(answering[one.label], one.warnings()) | {"run": one.label} for one in runs]
+        print(*map(json.dumps, each), sep="\n")
+    else:
+        for one in runs:
+            print(_printed(one, answering[one.label], brief=options.format == "summary"))
+        print("The report:", (options.out / "index.html").absolute())
     return OK

@@ -1,77 +1,99 @@
 """Find the size from which the GPU is worth it, by running the program at sizes that close in on it."""
 
 import argparse
-import math
+import json
 import os
-import re
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from breakeven_tools import machine, verdicts
+from breakeven_tools import flags, machine
+from breakeven_tools.answers import summary, verdicts
+from breakeven_tools.builder import is_source
+from breakeven_tools.document import Bullets, Paragraph, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError
+from breakeven_tools.keys import Key
 from breakeven_tools.merge import json_text, merged
-from breakeven_tools.rows import Key
+from breakeven_tools.program import Program, find_program
 from breakeven_tools.runs import Run
-from breakeven_tools.search.choices import candidates
-from breakeven_tools.search.program import Program, Subject, find_program
-from breakeven_tools.search.rounds import Search
-from breakeven_tools.series import RESIDENT, series_of
+from breakeven_tools.saving import save_all
+from breakeven_tools.search.gpu_side import GpuSide, choose_gpu_side
+from breakeven_tools.search.rounds import Search, Subject
+from breakeven_tools.series import Series, series_of, step_series_of
 from breakeven_tools.text import one_line
 
-_PASSED_ON = ("benchmark_min_time", "max_row_seconds", "threads", "devices", "cache", "seed")
-
-
-def size(text: str) -> int:
-    power = re.fullmatch(r"2\^(\d\d?)", text)
-    value = 2.0 ** int(power[1]) if power else float(text)
-    if not (1 <= value < 2**63 and value.is_integer()):
-        raise ValueError(text)
-    return int(value)
-
-
-def seconds(text: str) -> float:
-    if not 0 < float(text) < math.inf:
-        raise ValueError(text)
-    return min(float(text), 1e6)  # the longest wait that every platform takes
+SIZES_SHARE = 0.75  # of the time limit, where a search over steps is to follow
+_PASSED_ON = ("benchmark_min_time", "max_row_seconds", "axis", "threads", "devices", "cache", "seed")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("workload", metavar="WORKLOAD", help="such as add, pi, pi_rng, scan or stencil")
-    add("--bench", metavar="PATH", help="the program (default build/bench, else breakeven-bench)")
+    add(
+        "workload",
+        metavar="WORKLOAD",
+        help="such as add or stencil; or a .cu or .cpp file to build and search",
+    )
+    add(
+        "--bench",
+        metavar="PATH",
+        help="the program or its source (default build/bench, else breakeven-bench)",
+    )
     add("--types", metavar="LIST", help="such as f32,u32, or all; a search for each (default f32)")
     add("--steps", metavar="LIST", help="a search for each (default: the workload's own for each size)")
-    add("--max_size", type=size, metavar="N", help="such as 1e6 or 2^20 (default: the largest default size)")
-    add("--time_limit", type=seconds, default=110, metavar="SECONDS", help="for each search (default 110)")
+    add(
+        "--max_size",
+        type=flags.largest_count,
+        metavar="N",
+        help="such as 1e6 or 2^20 (default: the largest default size)",
+    )
+    add(
+        "--time_limit",
+        type=flags.seconds,
+        default=110,
+        metavar="SECONDS",
+        help="for each search (default 110)",
+    )
+    add("--steps_at", type=flags.counts, metavar="SIZES", help="search over steps at these sizes too")
+    add("--gpu", metavar="h100|h200|FILE", help="estimate the GPU's side from a saved run or a data sheet")
+    add("--format", choices=["text", "json"], default="text", help="of the answers")
     add("--out", type=Path, metavar="FILE", help="save every row measured, as JSON for `report`")
     add = parser.add_argument_group("passed on to the program").add_argument
     add("--benchmark_min_time", default="0.05s", metavar="TIME", help="default 0.05s")
     add("--max_row_seconds", default="5", metavar="N", help="default 5")
+    add("--axis", action="append", metavar="NAME=LIST", help="such as tile=8,16; once for each axis")
     add("--threads", metavar="N")
     add("--devices", metavar="LIST")
     add("--cache", metavar="warm|cold")
     add("--seed", metavar="N")
+    flags.take_compiler_flags(parser)
 
 
-def _flags(options: argparse.Namespace, *names: str) -> list[str]:
-    return [f"--{name}={value}" for name in names if (value := getattr(options, name)) is not None]
+def _program(options: argparse.Namespace) -> Program:
+    if is_source(options.workload) and options.bench:
+        raise UsageError(f"--bench: the program is to be built from {options.workload}")
+    path = find_program(
+        options.workload if is_source(options.workload) else options.bench, options.compiler_flags
+    )
+    return Program(path, flags.passed_on(options, *_PASSED_ON))
 
 
 def _subjects(program: Program, options: argparse.Namespace) -> dict[Subject, list[Key]]:
-    listed = program.list_rows(_flags(options, "types", "steps"))
-    subjects: dict[Subject, list[Key]] = {}
-    for key in listed:
-        if key.workload == options.workload:
-            if options.steps is not None and key.steps is None:
-                raise UsageError(f"--steps: {key.workload} has no steps")
-            steps = None if options.steps is None else key.steps
-            subjects.setdefault(Subject(key.workload, key.type, steps), []).append(key)
-    if not subjects:
+    """With the rows of each at the default sizes."""
+    listed = [
+        k for k in program.list_rows(flags.passed_on(options, "types", "steps")).values() if not k.of_machine
+    ]
+    chosen = [key for key in listed if key.workload == options.workload or is_source(options.workload)]
+    if not chosen:
         known = ", ".join(dict.fromkeys(key.workload for key in listed)) or "none"
         in_types = f" in {options.types}" if options.types else ""
         raise UsageError(f"there is no workload '{options.workload}'{in_types}; the program has {known}")
-    if not any(RESIDENT.includes(key.variant) for keys in subjects.values() for key in keys):
-        raise UsageError(f"{options.workload} has no gpu_ variant")
+    if all(key.steps is None for key in chosen):
+        for flag in flags.passed_on(options, "steps", "steps_at"):
+            raise UsageError(f"{flag}: {options.workload} has no steps")
+    subjects: dict[Subject, list[Key]] = {}
+    for key in chosen:
+        steps = None if options.steps is None else key.steps
+        subjects.setdefault(Subject(key.workload, key.type, steps), []).append(key)
     return subjects
 
 
@@ -84,34 +106,69 @@ def _check_destination(path: Path) -> None:
 
 def _save(found: Run, program: Program, options: argparse.Namespace) -> None:
     """The context names the search, since no one start of the program made the file."""
-    flags = _flags(options, "types", "steps", "max_size") + program.flags
+    given = flags.passed_on(options, "types", "steps", "max_size") + program.flags
     origin = {
         "executable": Path(program.path).name,
-        "breakeven_arguments": ["search", options.workload, *flags],
+        "breakeven_arguments": ["search", Path(options.workload).name, *given],
     }
-    options.out.write_text(json_text(replace(found, context=found.context | origin)), "utf-8")
+    save_all({options.out: json_text(replace(found, context=found.context | origin)).encode()})
+
+
+def _sizes_for_steps(listed: list[Key], options: argparse.Namespace) -> list[int]:
+    """By default the middle one of the workload's sizes, unless the user has chosen the steps."""
+    sizes = sorted({key.n for key in listed if key.steps})
+    if not sizes or options.steps_at or options.steps is not None:
+        return list(options.steps_at or []) if sizes else []
+    return [min(sizes[len(sizes) // 2], options.max_size or sizes[-1])]
+
+
+def _search(
+    program: Program, subject: Subject, listed: list[Key], gpu: GpuSide, options: argparse.Namespace
+) -> list[Run]:
+    deadline = time.monotonic() + options.time_limit
+    listed = [key for key in listed if gpu.measures(key)]
+    if not listed:
+        return []
+    fixed_sizes = _sizes_for_steps(listed, options)
+    seconds = options.time_limit * (SIZES_SHARE if fixed_sizes else 1)
+    runs = Search(program, subject, listed, gpu.complete).run(options.max_size, seconds)
+    for done, n in enumerate(fixed_sizes):
+        seconds = (deadline - time.monotonic()) / (len(fixed_sizes) - done)
+        runs += Search(program, replace(subject, n=n), listed, gpu.complete).run(None, seconds)
+    return runs
+
+
+def _details(series: Series) -> str:
+    calls = summary.calls_table(series)
+    heading = Paragraph("With many calls between one upload and one download, against all cores:")
+    return f"\n{verdicts.as_text(series)}\n" + ("\n" + as_plain_text([heading, *calls]) if calls else "")
 
 
 def run(options: argparse.Namespace) -> int:
     if options.out:
         _check_destination(options.out)
-    program = Program(find_program(options.bench), _flags(options, *_PASSED_ON))
+    program = _program(options)
+    subjects = _subjects(program, options)
+    gpu = choose_gpu_side(program, [key for listed in subjects.values() for key in listed], options.gpu)
     results: list[Run] = []
-    for subject, listed in _subjects(program, options).items():
-        search = Search(program, subject, candidates(listed), options.time_limit)
-        search.run(options.max_size or max(key.n for key in listed))
-        if not search.runs:
+    every_series: list[Series] = []
+    for subject, listed in subjects.items():
+        if not (runs := _search(program, subject, listed, gpu, options)):
             continue
-        results.append(merged(search.runs))
+        results.append(result := merged(runs + gpu.machine_runs))
         if options.out:
             _save(merged(results), program, options)
-        if len(results) == 1:
-            print(one_line(machine.headline(results[0])))
-        for series in series_of(results[-1]):
-            print("\n" + verdicts.as_text(series), flush=True)
+        over_sizes = list(map(gpu.complete, series_of(result)))
+        every_series += [*over_sizes, *map(gpu.complete, step_series_of(result))]
+        if options.format == "text":
+            headline = one_line(machine.headline(result)) + "\n" if len(results) == 1 else ""
+            print(headline + "".join(map(_details, over_sizes)), end="", flush=True)
     if not results:
         raise UsageError("no row could run")
     found = merged(results)
-    for note in found.omissions() + found.warnings():
-        print(one_line(note))
+    if options.format == "json":
+        print(json.dumps(summary.as_json(every_series, found.omissions() + found.warnings()), indent=1))
+    else:
+        left_out = [Bullets(found.omissions())] if found.left_out else []
+        print("\n" + as_plain_text([*left_out, *summary.summary(every_series, found.warnings())]), end="")
     return FAILED if found.failed() else OK
