@@ -29,9 +29,8 @@ void add_gpu_variants(Benchmark& heat, Array<const T> in, Array<T> out, Array<T>
   using Make = gpu::Stepper (*)(const gpu::Field<T>&, gpu::GridShape);
   const auto technique = [&](const std::string& name, Make make) {
     const auto set_up = [=](const Call& whole) {
-      return [stepper = make({whole[in], whole[out], whole[spare], whole.steps}, whole[in].shape)](const Call& call) {
-        stepper.run(call.stream);
-      };
+      return [stepper = make({whole[in], whole[out], whole[spare], whole.steps}, whole[in].shape)](
+                 const Call& call) { stepper.run(call.stream); };
     };
     return heat.gpu(name, set_up).uses(spare);
   };
@@ -63,7 +62,9 @@ Benchmark heat_in(int rank) {
   heat.operations(per_update(2 * rank + (std::is_integral_v<T> ? 0 : 1)));
   heat.split_with_halo(1, in, out, spare);
 
-  const auto field = [=](const Call& call) { return cpu::Field<T>{call[in], call[out], call[spare], call.steps}; };
+  const auto field = [=](const Call& call) {
+    return cpu::Field<T>{call[in], call[out], call[spare], call.steps};
+  };
   const auto scalar = [=](const Call& call) { cpu::heat_scalar(field(call), call[in].shape); };
   const auto simd = [=](const Call& call) { cpu::heat_simd(field(call), call[in].shape); };
   const auto omp = [=](const Call& call) { cpu::heat_omp(field(call), call[in].shape, call.threads); };

@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t kBandBytes = 64 << 10;
 
 template <class T>
-void step_box(const Grid& grid, const T* from, T* to, Range slices, Range rows, Range columns, Stores stores) {
+void step_box(const Grid& grid, const T* from, T* to, Range slices, Range rows, Range columns,
+              Stores stores) {
   const std::size_t band_rows = divide_up(kBandBytes, columns.size() * sizeof(T));
   with_best_rows(grid, [&]<bool kFlat, std::size_t Bytes>() {
     for (std::size_t band = rows.begin; band < rows.end; band += band_rows) {

@@ -1,6 +1,6 @@
-// heat2d and heat3d: `steps` times, each cell becomes the sum of itself and the four or six cells that share a
-// side with it, in order of address. Float and double multiply the sum by a fifth or a seventh, and uint32_t
-// lets it wrap. Beyond each edge lies a copy of the edge cell.
+// heat2d and heat3d: `steps` times, each cell becomes the sum of itself and the four or six cells that share
+// a side with it, in order of address. Float and double multiply the sum by a fifth or a seventh, and
+// uint32_t lets it wrap. Beyond each edge lies a copy of the edge cell.
 #pragma once
 
 #include <cstdint>

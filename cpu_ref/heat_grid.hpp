@@ -39,8 +39,9 @@ Rows<T> rows_around(const Grid& grid, std::size_t slice, std::size_t row, RowAt 
 // The same, for a grid that is stored whole.
 template <class T>
 Rows<T> rows_around(const Grid& grid, std::size_t slice, std::size_t row, const T* cells) {
-  return rows_around<T>(grid, slice, row,
-                        [&](std::size_t k, std::size_t j) { return cells + (k * grid.rows + j) * grid.columns; });
+  return rows_around<T>(grid, slice, row, [&](std::size_t k, std::size_t j) {
+    return cells + (k * grid.rows + j) * grid.columns;
+  });
 }
 
 // One step of a cell, or of a vector of cells. at(row) reads this column of a row.

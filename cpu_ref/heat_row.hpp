@@ -29,7 +29,9 @@ void step_row(const Rows<T> rows, std::size_t length, Range wanted, T* to, Store
     return next_heat<kFlat>(rows, west, east, [i](const T* row) { return load<V>(row + i); });
   };
   const auto past_alignment = [&](std::size_t i) { return reinterpret_cast<std::uintptr_t>(to + i) % Bytes; };
-  const auto stream = [&](std::size_t i, V cells) { stream_words(to + i, Vector<std::uint64_t, Bytes>(cells)); };
+  const auto stream = [&](std::size_t i, V cells) {
+    stream_words(to + i, Vector<std::uint64_t, Bytes>(cells));
+  };
 
   // The first and last vectors overlap their neighbours, which keeps those between them aligned. They are
   // worked out first, while all of rows.before is still there.
@@ -37,22 +39,25 @@ void step_row(const Rows<T> rows, std::size_t length, Range wanted, T* to, Store
   const std::size_t last = wanted.end - kCells;
   const auto to_west = [](std::size_t lane) { return lane - (lane > 0); };
   const auto to_east = [](std::size_t lane) { return lane + (lane + 1 < kCells); };
-  const V head = next(first, first > 0 ? centre(first - 1) : shuffle(centre(0), V{}, to_west), centre(first + 1));
-  const V tail = next(last, centre(last - 1), wanted.end < length ? centre(last + 1) : shuffle(centre(last), V{}, to_east));
+  const V head =
+      next(first, first > 0 ? centre(first - 1) : shuffle(centre(0), V{}, to_west), centre(first + 1));
+  const V tail = next(last, centre(last - 1),
+                      wanted.end < length ? centre(last + 1) : shuffle(centre(last), V{}, to_east));
 
-  // Each vector is stored after the next is loaded. The grids often start alike within a page, and a processor
-  // would then take the load to the west for one that depends on the store, and hold it back.
+  // Each vector is stored after the next is loaded. The grids often start alike within a page, and a
+  // processor would then take the load to the west for one that depends on the store, and hold it back.
   const auto fill = [&](auto put) {
     std::size_t i = first + kCells - past_alignment(first) / sizeof(T);
     if (i >= last) return;
     V waiting = next(i, centre(i - 1), centre(i + 1));
 #pragma GCC unroll 2
-    for (i += kCells; i < last; i += kCells) put(i - kCells, std::exchange(waiting, next(i, centre(i - 1), centre(i + 1))));
+    for (i += kCells; i < last; i += kCells)
+      put(i - kCells, std::exchange(waiting, next(i, centre(i - 1), centre(i + 1))));
     put(i - kCells, waiting);
   };
   stores == Stores::kStreaming ? fill(stream) : fill([&](std::size_t i, V cells) { store(to + i, cells); });
   const auto put_end = [&](std::size_t i, V cells) {
-    stores == Stores::kStreaming && past_alignment(i) == 0 ? stream(i, cells) : store(to + i, cells);
+    stores == Stores::kStreaming&& past_alignment(i) == 0 ? stream(i, cells) : store(to + i, cells);
   };
   put_end(first, head);
   put_end(last, tail);

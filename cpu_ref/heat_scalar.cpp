@@ -13,7 +13,8 @@ void step_grid(const Grid& grid, const T* from, T* to) {
       const Rows<T> rows = rows_around(grid, slice, row, from);
       to[0] = next_heat_at<kFlat>(rows, 0, grid.columns);
       for (std::size_t i = 1; i < last; ++i) {
-        to[i] = next_heat<kFlat>(rows, rows.centre[i - 1], rows.centre[i + 1], [i](const T* at) { return at[i]; });
+        to[i] = next_heat<kFlat>(rows, rows.centre[i - 1], rows.centre[i + 1],
+                                 [i](const T* at) { return at[i]; });
       }
       to[last] = next_heat_at<kFlat>(rows, last, grid.columns);
     }

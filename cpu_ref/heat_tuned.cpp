@@ -48,7 +48,8 @@ class Ring {
     const std::size_t before = (middle + places_ - step - 1) % places_;
     return [=, this](std::size_t slice, std::size_t row) {
       const std::size_t place = before + (slice + 1 - middle);
-      return cells_ + (place < places_ ? place : place - places_) * slice_cells_ + (row - first_row_) * pitch_;
+      return cells_ + (place < places_ ? place : place - places_) * slice_cells_ +
+             (row - first_row_) * pitch_;
     };
   }
 
@@ -64,11 +65,14 @@ class Ring {
 // Each step needs a halo of slices and rows that is one thinner than the last. The halo of columns keeps its
 // width, and so its alignment. Its ends are taken for the grid's edges, which spoils a column a step.
 template <class T>
-void advance_tile(const Grid& grid, const T* from, T* to, const Tile& tile, std::size_t steps, Stores stores) {
+void advance_tile(const Grid& grid, const T* from, T* to, const Tile& tile, std::size_t steps,
+                  Stores stores) {
   const Range columns = with_halo(tile.columns, divide_up(steps, kGrain) * kGrain, grid.columns);
   const Range own_columns{tile.columns.begin - columns.begin, tile.columns.end - columns.begin};
   const Ring<T> ring(steps, with_halo(tile.rows, steps, grid.rows), columns.size());
-  const auto in_grid = [&](std::size_t slice, std::size_t row) { return (slice * grid.rows + row) * grid.columns + columns.begin; };
+  const auto in_grid = [&](std::size_t slice, std::size_t row) {
+    return (slice * grid.rows + row) * grid.columns + columns.begin;
+  };
   const auto source = [&](std::size_t slice, std::size_t row) { return from + in_grid(slice, row); };
 
   with_best_rows(grid, [&]<bool kFlat, std::size_t Bytes>() {
@@ -83,9 +87,11 @@ void advance_tile(const Grid& grid, const T* from, T* to, const Tile& tile, std:
         const Range rows = with_halo(tile.rows, halo, grid.rows);
         for (std::size_t row = rows.begin; row < rows.end; ++row) {
           const bool last = halo == 0;
-          step_row<kFlat, Bytes>(step == 0 ? rows_around<T>(grid, slice, row, source) : rows_around<T>(grid, slice, row, previous),
+          step_row<kFlat, Bytes>(step == 0 ? rows_around<T>(grid, slice, row, source)
+                                           : rows_around<T>(grid, slice, row, previous),
                                  columns.size(), last ? own_columns : Range{0, columns.size()},
-                                 last ? to + in_grid(slice, row) : previous(slice - 1, row), last ? stores : Stores::kCached);
+                                 last ? to + in_grid(slice, row) : previous(slice - 1, row),
+                                 last ? stores : Stores::kCached);
         }
       }
     }
@@ -101,19 +107,22 @@ void heat_tiled(const Field<T>& field, GridShape shape, const Tiling& tiling, in
   const Grid grid(shape);
   const Stores stores = stores_for(2 * field.in.size_bytes());
   const Rounds<T> rounds{field, divide_up(field.steps, tiling.depth)};
-  in_rounds(rounds.count, tiling.tiles(), threads_up_to(tiling.tiles(), threads), [&](std::uint64_t round, std::size_t index) {
-    const Tile tile{share_of(grid.slices, index / tiling.column_parts / tiling.row_parts, tiling.slice_parts),
-                    share_of(grid.rows, index / tiling.column_parts % tiling.row_parts, tiling.row_parts),
-                    part_of(grid.columns, index % tiling.column_parts, tiling.column_parts)};
-    advance_tile(grid, rounds.source(round).data(), rounds.target(round).data(), tile,
-                 share_of(field.steps, round, rounds.count).size(), stores);
-  });
+  in_rounds(rounds.count, tiling.tiles(), threads_up_to(tiling.tiles(), threads),
+            [&](std::uint64_t round, std::size_t index) {
+              const Tile tile{
+                  share_of(grid.slices, index / tiling.column_parts / tiling.row_parts, tiling.slice_parts),
+                  share_of(grid.rows, index / tiling.column_parts % tiling.row_parts, tiling.row_parts),
+                  part_of(grid.columns, index % tiling.column_parts, tiling.column_parts)};
+              advance_tile(grid, rounds.source(round).data(), rounds.target(round).data(), tile,
+                           share_of(field.steps, round, rounds.count).size(), stores);
+            });
 }
 
 template <class T>
 void heat_tuned(const Field<T>& field, GridShape shape, int threads) {
   if (copy_if_idle(field)) return;
-  const int team = threads_up_to(field.in.size_bytes() / divide_up(kUpdatedBytesWorthAThread, field.steps), threads);
+  const int team =
+      threads_up_to(field.in.size_bytes() / divide_up(kUpdatedBytesWorthAThread, field.steps), threads);
   const Tiling tiling = best_tiling(Grid(shape), sizeof(T), field.steps, team);
   tiling.depth == 1 ? heat_omp(field, shape, team) : heat_tiled(field, shape, tiling, team);
 }

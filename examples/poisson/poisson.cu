@@ -40,7 +40,9 @@ std::vector<double> known_solution() {
   return u;
 }
 
-std::span<double> span_of(thrust::device_vector<double>& values) { return {values.data().get(), values.size()}; }
+std::span<double> span_of(thrust::device_vector<double>& values) {
+  return {values.data().get(), values.size()};
+}
 
 bool solve() {
   const std::vector<double> known = known_solution();
@@ -50,7 +52,8 @@ bool solve() {
   thrust::device_vector<double> guess(known.size(), 1.0);
   thrust::device_vector<double> solution(known.size());
 
-  breakeven::Stencil2D<double, Jacobi, breakeven::FixedEdges<double>> jacobi({kSide, kSide}, {}, {.value = 0});
+  breakeven::Stencil2D<double, Jacobi, breakeven::FixedEdges<double>> jacobi({kSide, kSide}, {},
+                                                                             {.value = 0});
   const auto start = std::chrono::steady_clock::now();
   jacobi(span_of(guess), span_of(source), span_of(solution), kSteps);
   thrust::copy(solution.begin(), solution.end(), values.begin());

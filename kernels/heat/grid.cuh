@@ -1,4 +1,5 @@
-// The grid as the techniques that take one step at a time see it: in runs of cells that one instruction moves.
+// The grid as the techniques that take one step at a time see it: in runs of cells that one instruction
+// moves.
 #pragma once
 
 #include <cstdint>
@@ -31,9 +32,14 @@ struct Grid {
       const T before = i == 0 ? west : centre.items[i - 1];
       const T after = i == kWidth - 1 ? east : centre.items[i + 1];
       if constexpr (kRank == 2) {
-        next.items[i] = Heat{}(Neighbourhood2D<T>{.north = north.items[i], .west = before, .centre = centre.items[i], .east = after, .south = south.items[i]});
+        next.items[i] = Heat{}(Neighbourhood2D<T>{.north = north.items[i],
+                                                  .west = before,
+                                                  .centre = centre.items[i],
+                                                  .east = after,
+                                                  .south = south.items[i]});
       } else {
-        next.items[i] = Heat{}(Neighbourhood3D<T>{below.items[i], north.items[i], before, centre.items[i], after, south.items[i], above.items[i]});
+        next.items[i] = Heat{}(Neighbourhood3D<T>{below.items[i], north.items[i], before, centre.items[i],
+                                                  after, south.items[i], above.items[i]});
       }
     }
     return next;
@@ -47,8 +53,8 @@ Stepper with_grid(const Field<T>& field, GridShape shape, Make make) {
     if (shape.size() == 2) return make(Grid<T, 2, kWidth>{1, shape[0], shape[1] / kWidth});
     return make(Grid<T, 3, kWidth>{shape[0], shape[1], shape[2] / kWidth});
   };
-  const bool aligned =
-      shape.back() % kFullWidth<T> == 0 && packet_aligned(field.in.data(), field.out.data(), field.spare.data());
+  const bool aligned = shape.back() % kFullWidth<T> == 0 &&
+                       packet_aligned(field.in.data(), field.out.data(), field.spare.data());
   return aligned ? in_runs_of.template operator()<kFullWidth<T>>() : in_runs_of.template operator()<1>();
 }
 

@@ -11,7 +11,8 @@ namespace {
 constexpr int kThreads = 256;
 
 template <class Grid>
-__global__ void __launch_bounds__(kThreads) synced_steps(stepping::DeviceField<typename Grid::Cell> field, Grid grid) {
+__global__ void __launch_bounds__(kThreads)
+    synced_steps(stepping::DeviceField<typename Grid::Cell> field, Grid grid) {
   const std::uint64_t stacks = Stack<Grid>::count(grid);
   // In a small grid this is a thread's only stack, and finding it anew would be much of a step.
   const Stack<Grid> first(grid, thread_in_grid());

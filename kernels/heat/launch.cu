@@ -10,7 +10,8 @@ namespace {
 using stepping::kStepThreads;
 
 template <class Grid>
-__global__ void __launch_bounds__(kStepThreads) one_step(stepping::Step<typename Grid::Cell> step, Grid grid) {
+__global__ void __launch_bounds__(kStepThreads)
+    one_step(stepping::Step<typename Grid::Cell> step, Grid grid) {
   if (thread_in_grid() < Stack<Grid>::count(grid)) Stack<Grid>(grid, thread_in_grid()).update(step);
 }
 
@@ -29,12 +30,16 @@ struct LaunchStep {
 
 template <class T>
 Stepper make_heat_launch(const Field<T>& field, GridShape shape) {
-  return heat::with_grid(field, shape, [&]<class Grid>(Grid grid) { return stepping::step_from_host(field, heat::LaunchStep<Grid>{grid}); });
+  return heat::with_grid(field, shape, [&]<class Grid>(Grid grid) {
+    return stepping::step_from_host(field, heat::LaunchStep<Grid>{grid});
+  });
 }
 
 template <class T>
 Stepper make_heat_graph(const Field<T>& field, GridShape shape) {
-  return heat::with_grid(field, shape, [&]<class Grid>(Grid grid) { return stepping::replay_steps(field, heat::LaunchStep<Grid>{grid}); });
+  return heat::with_grid(field, shape, [&]<class Grid>(Grid grid) {
+    return stepping::replay_steps(field, heat::LaunchStep<Grid>{grid});
+  });
 }
 
 template Stepper make_heat_launch(const Field<std::uint32_t>&, GridShape);

@@ -23,7 +23,8 @@ __device__ std::uint64_t nearest(std::int64_t place, std::uint64_t length) {
 }
 
 template <class Grid>
-__global__ void __launch_bounds__(kWarps* kWarp) staged_step(stepping::Step<typename Grid::Cell> step, Grid grid) {
+__global__ void __launch_bounds__(kWarps* kWarp)
+    staged_step(stepping::Step<typename Grid::Cell> step, Grid grid) {
   using Run = typename Grid::Run;
   constexpr int kRows = kTileRows<Grid>;
   constexpr int kPlanes = kTilePlanes<Grid>;
@@ -43,7 +44,8 @@ __global__ void __launch_bounds__(kWarps* kWarp) staged_step(stepping::Step<type
     const bool stages_east = lane == kWarp - 1 && x + 1 < grid.row_runs;
     const int side = stages_west ? -1 : 1;
     for (int j = warp; j < kRows + 2; j += kWarps) {
-      const Run* const column = reinterpret_cast<const Run*>(step.source) + nearest(y + j - 1, grid.rows) * grid.row_runs + x;
+      const Run* const column =
+          reinterpret_cast<const Run*>(step.source) + nearest(y + j - 1, grid.rows) * grid.row_runs + x;
 #pragma unroll
       for (int k = 0; k < kPlanes + 2 * kLayer; ++k) {
         const Run* const from = column + nearest(z + k - kLayer, grid.planes) * grid.rows * grid.row_runs;
@@ -62,7 +64,9 @@ __global__ void __launch_bounds__(kWarps* kWarp) staged_step(stepping::Step<type
     const int j = Grid::kRank == 2 ? 4 * warp + part : warp;
     const int k = Grid::kRank == 2 ? 0 : part;
     if (x >= grid.row_runs || y + j >= grid.rows || z + k >= grid.planes) return;
-    const auto at = [&](int east, int south, int above) { return staged[k + kLayer * (1 + above)][j + 1 + south][lane + 1 + east]; };
+    const auto at = [&](int east, int south, int above) {
+      return staged[k + kLayer * (1 + above)][j + 1 + south][lane + 1 + east];
+    };
     const Run centre = at(0, 0, 0);
     const auto west = x == 0 ? centre.items[0] : at(-1, 0, 0).items[kLast];
     const auto east = x + 1 == grid.row_runs ? centre.items[kLast] : at(1, 0, 0).items[0];
@@ -73,7 +77,8 @@ __global__ void __launch_bounds__(kWarps* kWarp) staged_step(stepping::Step<type
 
 template <class T, class Grid>
 Stepper step_through_shared_memory(const Field<T>& field, Grid grid) {
-  const unsigned tiles = divide_up(grid.row_runs, kWarp) * divide_up(grid.rows, kTileRows<Grid>) * divide_up(grid.planes, kTilePlanes<Grid>);
+  const unsigned tiles = divide_up(grid.row_runs, kWarp) * divide_up(grid.rows, kTileRows<Grid>) *
+                         divide_up(grid.planes, kTilePlanes<Grid>);
   return stepping::step_from_host(field, [=](const stepping::Step<T>& step, Stream stream) {
     staged_step<<<tiles, dim3(kWarp, kWarps), 0, stream>>>(step, grid);
     check_launch();
@@ -85,7 +90,8 @@ Stepper step_through_shared_memory(const Field<T>& field, Grid grid) {
 
 template <class T>
 Stepper make_heat_shared(const Field<T>& field, GridShape shape) {
-  return heat::with_grid(field, shape, [&](auto grid) { return heat::step_through_shared_memory(field, grid); });
+  return heat::with_grid(field, shape,
+                         [&](auto grid) { return heat::step_through_shared_memory(field, grid); });
 }
 
 template Stepper make_heat_shared(const Field<std::uint32_t>&, GridShape);

@@ -1,6 +1,6 @@
-// One thread's share of one step: a stack of runs, at the same place in consecutive slices. A slice is a row of
-// a 2-D grid or a plane of a 3-D one. The runs are each other's neighbours, so each is loaded once; the other
-// neighbours come from the caches.
+// One thread's share of one step: a stack of runs, at the same place in consecutive slices. A slice is a row
+// of a 2-D grid or a plane of a 3-D one. The runs are each other's neighbours, so each is loaded once; the
+// other neighbours come from the caches.
 #pragma once
 
 #include "kernels/heat/grid.cuh"
@@ -60,7 +60,9 @@ class Stack {
   }
 
  private:
-  __host__ __device__ static std::uint64_t slices(const Grid& grid) { return Grid::kRank == 2 ? grid.rows : grid.planes; }
+  __host__ __device__ static std::uint64_t slices(const Grid& grid) {
+    return Grid::kRank == 2 ? grid.rows : grid.planes;
+  }
   __host__ __device__ static std::uint64_t slice_runs(const Grid& grid) {
     return Grid::kRank == 2 ? grid.row_runs : grid.rows * grid.row_runs;
   }

@@ -1,5 +1,5 @@
-// The launches of every step, recorded once as a CUDA graph and replayed. The graph's edges order the steps as
-// a stream would, but the GPU follows them without the host.
+// The launches of every step, recorded once as a CUDA graph and replayed. The graph's edges order the steps
+// as a stream would, but the GPU follows them without the host.
 //
 // A graph of every step would grow without bound, so there are two: a body of kGraphSteps, replayed, and a
 // head with the steps left over, of which the first reads the input.

@@ -73,8 +73,9 @@ def arm_faults(files):
 def main(processor, objdump, library):
     files = disassemble(objdump, library)
     faults = list(x86_faults(files) if processor == "x86_64" else arm_faults(files))
-    if re.search(PACKED_ARITHMETIC, "".join(files["scalar"].values())):
-        faults.append("scalar.cpp was vectorised")
+    for file in ["scalar", "heat_scalar"]:
+        if re.search(PACKED_ARITHMETIC, "".join(files[file].values())):
+            faults.append(f"{file}.cpp was vectorised")
     return "\n".join(faults) or None
 
 

@@ -20,7 +20,8 @@ class Trial {
 
   template <class Heat, class... More>
   void expect_exact(Heat heat, More... more) const {
-    EXPECT_TRUE(same(result(heat, more...), expected_)) << testing::PrintToString(std::tuple(shape_, steps_, more...));
+    EXPECT_TRUE(same(result(heat, more...), expected_))
+        << testing::PrintToString(std::tuple(shape_, steps_, more...));
     EXPECT_TRUE(same(in_.values(), values_)) << "the input changed";
   }
 
@@ -38,7 +39,8 @@ class Trial {
   std::vector<T> result(Heat heat, More... more) const {
     const std::size_t n = values_.size();
     const Guarded<T> spare(n, n % 2);
-    return output_of<T>(n, n % 5, [&](auto out) { heat({in_.span(), out, spare.span(), steps_}, shape_, more...); });
+    return output_of<T>(n, n % 5,
+                        [&](auto out) { heat({in_.span(), out, spare.span(), steps_}, shape_, more...); });
   }
 
   Shape shape_;
@@ -107,7 +109,8 @@ TEST(CpuHeatValues, RepeatsTheEdgeCells) {
 }
 
 TEST(CpuHeatTiling, LargeGridsAreTiledInTimeWithWorkForEveryThread) {
-  for (const Shape& shape : {Shape{8192, 8192}, Shape{512, 512, 512}, Shape{10, 10'000'000}, Shape{4, 5000, 5000}}) {
+  for (const Shape& shape :
+       {Shape{8192, 8192}, Shape{512, 512, 512}, Shape{10, 10'000'000}, Shape{4, 5000, 5000}}) {
     const cpu::Tiling tiling = cpu::best_tiling(cpu::Grid(shape), sizeof(float), 100, 16);
     EXPECT_GE(tiling.depth, 3) << testing::PrintToString(shape);
     EXPECT_GE(tiling.tiles(), 16) << testing::PrintToString(shape);

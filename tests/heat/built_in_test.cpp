@@ -14,7 +14,9 @@ namespace {
 
 template <class T>
 gpu::Stepper make_tuned(const gpu::Field<T>& field, gpu::GridShape shape) {
-  return {.run = [field, heat = gpu::make_heat_tuned<T>(shape)](Stream stream) { heat(field.in, field.out, field.steps, stream); }};
+  return {.run = [field, heat = gpu::make_heat_tuned<T>(shape)](Stream stream) {
+    heat(field.in, field.out, field.steps, stream);
+  }};
 }
 
 template <class T>
@@ -29,8 +31,8 @@ std::map<std::string, gpu::Stepper (*)(const gpu::Field<T>&, gpu::GridShape)> te
 template <class T>
 class GpuHeat : public GpuTest {
  protected:
-  // The arrays start `offset` cells past an aligned address, and the cells around the output must stay as they
-  // were.
+  // The arrays start `offset` cells past an aligned address, and the cells around the output must stay as
+  // they were.
   static void expect_exact(const Shape& shape, std::uint64_t steps, std::size_t offset = 0) {
     const std::size_t n = cells_of(shape);
     const std::vector<T> values = random_values<T>(offset + n, n);
@@ -38,14 +40,18 @@ class GpuHeat : public GpuTest {
     const gpu::Buffer<T> spare(n);
     std::vector<T> expected = download(poisoned<T>(offset + n + 8).span());
     std::vector<T> host_spare(n);
-    cpu::heat_simd<T>({std::span(values).subspan(offset), std::span(expected).subspan(offset, n), host_spare, steps}, shape);
+    cpu::heat_simd<T>(
+        {std::span(values).subspan(offset), std::span(expected).subspan(offset, n), host_spare, steps},
+        shape);
     const gpu::OwnedStream stream;
     for (const auto& [name, make] : techniques<T>()) {
       const gpu::Buffer<T> out = poisoned<T>(expected.size());
-      const gpu::Stepper stepper = make({in.span().subspan(offset), out.span().subspan(offset, n), spare.span(), steps}, shape);
+      const gpu::Stepper stepper =
+          make({in.span().subspan(offset), out.span().subspan(offset, n), spare.span(), steps}, shape);
       stepper.run(stream);
       stepper.run(stream);  // the first run must leave nothing behind that matters
-      EXPECT_TRUE(same(download(out.span()), expected)) << name << ", " << testing::PrintToString(shape) << ", " << steps << " steps";
+      EXPECT_TRUE(same(download(out.span()), expected))
+          << name << ", " << testing::PrintToString(shape) << ", " << steps << " steps";
     }
     EXPECT_TRUE(same(download(in.span()), values)) << "the input changed";
   }
@@ -74,7 +80,8 @@ TYPED_TEST(GpuHeat, EitherSideOfEachChangeOfKernel) {
   constexpr std::uint64_t kSteps = 37;
   for (const int rank : {2, 3}) {
     const auto kind = [&](std::int64_t side) {
-      const auto plan = gpu::tuned_heat::best_plan(gpu::current_device(), {rank, rank == 3 ? side : 1, side, side, kSteps, sizeof(TypeParam)});
+      const auto plan = gpu::tuned_heat::best_plan(
+          gpu::current_device(), {rank, rank == 3 ? side : 1, side, side, kSteps, sizeof(TypeParam)});
       return std::tuple(plan.kernel, plan.blocks() == 1, plan.launch_passes == 1);
     };
     for (std::uint64_t side = 1; side < (rank == 2 ? 4096 : 256); side *= 2) {

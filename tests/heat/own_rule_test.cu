@@ -28,7 +28,8 @@ class GridRule : public GpuTest {
 using Ranks = testing::Types<std::integral_constant<int, 2>, std::integral_constant<int, 3>>;
 TYPED_TEST_SUITE(GridRule, Ranks);
 
-// Each rule and kind of edge is a set of kernels to compile, except that periodic edges share the copied ones'.
+// Each rule and kind of edge is a set of kernels to compile, except that periodic edges share the copied
+// ones'.
 TYPED_TEST(GridRule, CopiedEdges) {
   this->template expect_exact<uint32_t, Mix<uint32_t>>(CopiedEdges{});
   this->template expect_exact<uint64_t, MixWithSource<uint64_t>>(CopiedEdges{});
@@ -44,11 +45,22 @@ TYPED_TEST(GridRule, FixedEdges) {
   this->template expect_exact<uint64_t, Mix<uint64_t>>(FixedEdges<uint64_t>{0x1234'5678'9abc});
 }
 
+// This one is quick enough to run under compute-sanitizer.
+TYPED_TEST(GridRule, EveryKernelOnOneGrid) {
+  PlanTrials<TypeParam::value, uint32_t, MixWithSource<uint32_t>, FixedEdges<uint32_t>> trials(
+      gpu::current_device(), {7});
+  for (int offset = 0; offset < 2; ++offset) {
+    TypeParam::value == 2 ? trials.expect_exact({70, 400}, 18, offset)
+                          : trials.expect_exact({18, 26, 68}, 5, offset);
+  }
+}
+
 // A side of exactly one block's span, or of two blocks' together, and of one cell less and more.
 TYPED_TEST(GridRule, EitherSideOfEachKernelsSpans) {
   constexpr int kRank = TypeParam::value;
   const Shape roomy = kRank == 2 ? Shape{130, 644} : Shape{7, 68, 68};
-  const gpu::tuned_heat::Problem problem{.rank = kRank, .planes = 1, .rows = 2000, .columns = 2000, .steps = 1000, .cell_bytes = 4};
+  const gpu::tuned_heat::Problem problem{
+      .rank = kRank, .planes = 1, .rows = 2000, .columns = 2000, .steps = 1000, .cell_bytes = 4};
   std::map<gpu::tuned_heat::Kernel, gpu::tuned_heat::Plan> best;
   for (const auto& plan : candidate_plans(gpu::current_device(), problem)) {
     if (!best.contains(plan.kernel) || plan.cycles < best[plan.kernel].cycles) best[plan.kernel] = plan;
@@ -77,8 +89,8 @@ struct Cell {
 
 struct Life {
   __device__ Cell operator()(const Neighbourhood2D<Cell>& u) const {
-    const uint32_t around = u.north_west.alive + u.north.alive + u.north_east.alive + u.west.alive + u.east.alive +
-                            u.south_west.alive + u.south.alive + u.south_east.alive;
+    const uint32_t around = u.north_west.alive + u.north.alive + u.north_east.alive + u.west.alive +
+                            u.east.alive + u.south_west.alive + u.south.alive + u.south_east.alive;
     return {(around | u.centre.alive) == 3, u.centre.age + 1};
   }
 };
@@ -120,13 +132,15 @@ std::string refusal(Action action) {
 TEST_F(GridStencils, RefusesWhatCannotBeRight) {
   using Sourced = Stencil2D<uint64_t, MixWithSource<uint64_t>>;
   EXPECT_EQ(refusal([] { Sourced({3, 0}); }), "a stencil cannot have 3 x 0 cells");
-  EXPECT_EQ(refusal([] { Sourced({1ULL << 32, 1ULL << 32}); }), "a stencil cannot have 4294967296 x 4294967296 cells");
+  EXPECT_EQ(refusal([] { Sourced({1ULL << 32, 1ULL << 32}); }),
+            "a stencil cannot have 4294967296 x 4294967296 cells");
   EXPECT_THROW(Sourced({1 << 22, 1 << 22}), Unavailable);
 
   Sourced stencil({2, 5});
   const gpu::Buffer<uint64_t> memory = poisoned<uint64_t>(30);
   const auto part = [&](int first, int count) { return memory.span().subspan(first, count); };
-  EXPECT_EQ(refusal([&] { stencil(part(0, 10), part(10, 9), part(20, 10), 1); }), "a stencil of 10 cells was given an array of 9");
+  EXPECT_EQ(refusal([&] { stencil(part(0, 10), part(10, 9), part(20, 10), 1); }),
+            "a stencil of 10 cells was given an array of 9");
   const std::string overlap = "a stencil's output must not overlap its input or its source";
   EXPECT_EQ(refusal([&] { stencil(part(0, 10), part(20, 10), part(9, 10), 1); }), overlap);
   EXPECT_EQ(refusal([&] { stencil(part(0, 10), part(19, 10), part(10, 10), 1); }), overlap);

@@ -24,11 +24,13 @@ testing::AssertionResult covers(const Axis& axis, std::int64_t cells, int pass_s
     const Piece piece = axis.piece(index);
     const bool at_start = piece.origin == 0 && !periodic;
     const bool at_end = piece.origin + piece.length == cells && !periodic;
-    if (piece.origin + piece.own.begin != next || piece.own.end < piece.own.begin || piece.length > axis.span ||
-        (axis.whole_spans && piece.length != axis.span) || piece.origin < -axis.overhang ||
-        piece.origin + piece.length > cells + axis.overhang || (!at_start && piece.own.begin < pass_steps) ||
+    if (piece.origin + piece.own.begin != next || piece.own.end < piece.own.begin ||
+        piece.length > axis.span || (axis.whole_spans && piece.length != axis.span) ||
+        piece.origin < -axis.overhang || piece.origin + piece.length > cells + axis.overhang ||
+        (!at_start && piece.own.begin < pass_steps) ||
         (!at_end && piece.length - piece.own.end < pass_steps)) {
-      return testing::AssertionFailure() << "piece " << index << " of " << axis.pieces << " on an axis of " << cells;
+      return testing::AssertionFailure()
+             << "piece " << index << " of " << axis.pieces << " on an axis of " << cells;
     }
     next = piece.origin + piece.own.end;
   }
@@ -44,7 +46,8 @@ void expect_sound(const Device& device, const Problem& problem, const Plan& plan
   ASSERT_TRUE(plan.threads > 0 && plan.threads <= 1024 && plan.threads % 32 == 0);
   ASSERT_LE(plan.shared_bytes, device.shared_bytes_per_block);
   ASSERT_TRUE(plan.launch_passes == 1 || (device.cooperative_launch && plan.blocks() <= device.sms));
-  ASSERT_LE(std::int64_t{plan.launch_passes} * plan.pass_steps, device.watchdog ? 4096 : std::numeric_limits<int>::max());
+  ASSERT_LE(std::int64_t{plan.launch_passes} * plan.pass_steps,
+            device.watchdog ? 4096 : std::numeric_limits<int>::max());
 }
 
 TEST(GridPlans, EveryCandidateIsSound) {

@@ -12,7 +12,9 @@ using PortableGridStencil = GpuTest;
 
 TEST_F(PortableGridStencil, IsCompiledForTuring) {
   cudaFuncAttributes kernel{};
-  gpu::check(cudaFuncGetAttributes(&kernel, gpu::tuned_heat::step_boxes<std::uint32_t, Portable, CopiedEdges, 2>), "asking about a kernel");
+  gpu::check(
+      cudaFuncGetAttributes(&kernel, gpu::tuned_heat::step_boxes<std::uint32_t, Portable, CopiedEdges, 2>),
+      "asking about a kernel");
   EXPECT_EQ(kernel.ptxVersion, 75);
 }
 

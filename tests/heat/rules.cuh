@@ -62,9 +62,11 @@ std::vector<T> plain_steps(const Shape& shape, std::vector<T> cells, const std::
       }
     };
     if constexpr (kRank == 2) {
-      return apply(Neighbourhood2D<T>{at(0, -1, -1), at(0, -1, 0), at(0, -1, 1), at(0, 0, -1), at(0, 0, 0), at(0, 0, 1), at(0, 1, -1), at(0, 1, 0), at(0, 1, 1)});
+      return apply(Neighbourhood2D<T>{at(0, -1, -1), at(0, -1, 0), at(0, -1, 1), at(0, 0, -1), at(0, 0, 0),
+                                      at(0, 0, 1), at(0, 1, -1), at(0, 1, 0), at(0, 1, 1)});
     } else {
-      return apply(Neighbourhood3D<T>{at(-1, 0, 0), at(0, -1, 0), at(0, 0, -1), at(0, 0, 0), at(0, 0, 1), at(0, 1, 0), at(1, 0, 0)});
+      return apply(Neighbourhood3D<T>{at(-1, 0, 0), at(0, -1, 0), at(0, 0, -1), at(0, 0, 0), at(0, 0, 1),
+                                      at(0, 1, 0), at(1, 0, 0)});
     }
   };
   std::vector<T> next(cells.size());
@@ -94,7 +96,8 @@ class PlanTrials {
     const gpu::Buffer<T> in = upload(values);
     const gpu::Buffer<T> source = upload(sources);
     std::vector<T> expected = download(poisoned<T>(offset + n + 8).span());
-    std::ranges::copy(plain_steps<kRank, T>(shape, {values.begin() + offset, values.end()}, {sources.begin() + offset, sources.end()}, steps, Rule{}, edges_),
+    std::ranges::copy(plain_steps<kRank, T>(shape, {values.begin() + offset, values.end()},
+                                            {sources.begin() + offset, sources.end()}, steps, Rule{}, edges_),
                       expected.begin() + offset);
 
     std::array<std::uint64_t, kRank> sides{};
@@ -102,10 +105,13 @@ class PlanTrials {
     gpu::tuned_heat::Runner<T, Rule, Edges, kRank> runner(sides, {}, edges_, device_);
     for (const gpu::tuned_heat::Plan& plan : some_plans(runner.problem(steps))) {
       const gpu::Buffer<T> out = poisoned<T>(expected.size());
-      runner.run(plan, {in.span().subspan(offset), source.span().subspan(offset), out.span().subspan(offset, n)}, steps, nullptr);
+      runner.run(plan,
+                 {in.span().subspan(offset), source.span().subspan(offset), out.span().subspan(offset, n)},
+                 steps, nullptr);
       ASSERT_TRUE(same(download(out.span()), expected))
           << testing::PrintToString(shape) << ", " << steps << " steps, offset " << offset << ", kernel "
-          << static_cast<int>(plan.kernel) << ", " << plan.blocks() << " blocks of " << plan.threads << ", passes of " << plan.pass_steps;
+          << static_cast<int>(plan.kernel) << ", " << plan.blocks() << " blocks of " << plan.threads
+          << ", passes of " << plan.pass_steps;
       ++runs_[plan.kernel];
     }
   }
@@ -120,7 +126,14 @@ class PlanTrials {
       }
       expect_exact(shape, 1 + random_() % (kRank == 2 ? 45 : 14), random_() % 4 == 0 ? 1 : 0);
     }
-    const gpu::tuned_heat::Problem large{kRank, kRank == 3 ? 100 : 1, 1000, 1000, 100, sizeof(T), gpu::tuned_heat::kGrids<T, Rule, kRank>, std::is_same_v<Edges, PeriodicEdges>};
+    const gpu::tuned_heat::Problem large{kRank,
+                                         kRank == 3 ? 100 : 1,
+                                         1000,
+                                         1000,
+                                         100,
+                                         sizeof(T),
+                                         gpu::tuned_heat::kGrids<T, Rule, kRank>,
+                                         std::is_same_v<Edges, PeriodicEdges>};
     for (const auto& plan : candidate_plans(device_, large)) {
       ASSERT_GT(runs_[plan.kernel], 0) << "kernel " << static_cast<int>(plan.kernel) << " was never tried";
     }

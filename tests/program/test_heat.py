@@ -33,7 +33,10 @@ def random_grid(shape, dtype):
 
 @pytest.mark.parametrize(
     ("workload", "sizes", "cells", "operations"),
-    [("heat2d", "1,3,4,99,100,1000", [1, 4, 81, 100, 961], 5), ("heat3d", "7,8,999,1000", [1, 8, 729, 1000], 7)],
+    [
+        ("heat2d", "1,3,4,99,100,1000", [1, 4, 81, 100, 961], 5),
+        ("heat3d", "7,8,999,1000", [1, 8, 729, 1000], 7),
+    ],
 )
 def test_a_size_gives_the_largest_square_or_cube(workload, sizes, cells, operations):
     outcome = measure(BENCH, f"^{workload}/", f"--sizes={sizes}", "--steps=3", env=NO_GPU)
@@ -45,7 +48,9 @@ def test_a_size_gives_the_largest_square_or_cube(workload, sizes, cells, operati
 
 def test_large_sizes_are_rounded_exactly():
     sizes = f"--sizes={2**26 - 1},2^26,{2**27 - 1},2^27"
-    listed = run(BENCH, "--benchmark_filter=heat.d/cpu_scalar", sizes, "--memory_limit=8GiB", "--benchmark_list_tests")
+    listed = run(
+        BENCH, "--benchmark_filter=heat.d/cpu_scalar", sizes, "--memory_limit=8GiB", "--benchmark_list_tests"
+    )
     cells = [int(name.split("/")[3].removeprefix("n:")) for name in listed.out.split()]
     assert cells == [8191**2, 8192**2, 11585**2, 406**3, 511**3, 512**3]
 
@@ -80,7 +85,9 @@ def test_an_hdf5_grid_on_the_gpu_matches_numpy(shape, variant, with_gpu, tmp_pat
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), stepped(grid, 19), strict=True)
 
 
-@pytest.mark.parametrize(("workload", "shape"), [("heat2d", (3, 4, 5)), ("heat2d", (12,)), ("heat3d", (3, 4))])
+@pytest.mark.parametrize(
+    ("workload", "shape"), [("heat2d", (3, 4, 5)), ("heat2d", (12,)), ("heat3d", (3, 4))]
+)
 def test_a_file_of_another_rank_is_refused(workload, shape, tmp_path):
     np.save(tmp_path / "in.npy", random_grid(shape, np.float32))
     outcome = measure(BENCH, f"^{workload}/", "--input=in.npy", cwd=tmp_path, env=NO_GPU)

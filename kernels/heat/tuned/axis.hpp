@@ -52,11 +52,12 @@ struct Axis {
     const bool first = index == 0;
     const bool last = index + 1 == pieces;
     const std::int64_t from = origin(index);
-    return {.origin = from,
-            .length = last ? static_cast<int>(cells + overhang - from) : span - (first ? shift : 0),
-            .own = {first ? overhang : halo, static_cast<int>((last ? cells : origin(index + 1) + halo) - from)},
-            .starts_at_edge = first && overhang == 0,
-            .ends_at_edge = last && overhang == 0};
+    return {
+        .origin = from,
+        .length = last ? static_cast<int>(cells + overhang - from) : span - (first ? shift : 0),
+        .own = {first ? overhang : halo, static_cast<int>((last ? cells : origin(index + 1) + halo) - from)},
+        .starts_at_edge = first && overhang == 0,
+        .ends_at_edge = last && overhang == 0};
   }
 
   // Whether one of two pieces may hold cells that the other owns.

@@ -14,7 +14,8 @@ class BoxCell {
   BoxCell() = default;
 
   template <class T>
-  __device__ BoxCell(const Job<T>& job, const Piece& x, const Piece& y, const Piece& z, int index, bool fixed_edges) {
+  __device__ BoxCell(const Job<T>& job, const Piece& x, const Piece& y, const Piece& z, int index,
+                     bool fixed_edges) {
     const int i = index % x.length;
     const int j = index / x.length % y.length;
     const int k = index / x.length / y.length;
@@ -29,7 +30,7 @@ class BoxCell {
       const int to_k = min(max(k + above, 0), z.length - 1);
       const bool outside = to_i != i + east || to_j != j + south || to_k != k + above;
       return outside && fixed_edges ? x.length * y.length * z.length
-                                              : (to_k * y.length + to_j) * x.length + to_i;
+                                    : (to_k * y.length + to_j) * x.length + to_i;
     };
     in_plane_ = {find(-1, -1, 0), find(0, -1, 0), find(1, -1, 0), find(-1, 0, 0), index,
                  find(1, 0, 0),   find(-1, 1, 0), find(0, 1, 0),  find(1, 1, 0)};
@@ -65,7 +66,8 @@ class BoxCell {
 };
 
 template <class T, class Rule, class Edges, int kRank>
-__global__ void __launch_bounds__(kMostBoxThreads, 1) step_boxes(const Job<T> job, const Rule rule, const Edges edges) {
+__global__ void __launch_bounds__(kMostBoxThreads, 1)
+    step_boxes(const Job<T> job, const Rule rule, const Edges edges) {
   const Piece x = job.x_piece();
   const Piece y = job.y_piece();
   const Piece z = kRank == 3 ? job.z_piece() : Axis{}.piece(0);

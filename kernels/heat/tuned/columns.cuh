@@ -2,7 +2,7 @@
 // planes fill its registers.
 //
 // A stage shares the seams of a plane when it is fed that plane, and needs its neighbours' only a turn later,
-// when the plane has become the middle one. So one barrier a turn serves all the stages.
+// when the plane has become the middle one. So one barrier, anywhere in the turn, serves all the stages.
 #pragma once
 
 #include "kernels/heat/tuned/patch.cuh"
@@ -22,7 +22,8 @@ class PlaneRing {
   __device__ PlaneRing(T* shared, const Job<T>& job, const Piece& z, const PatchPlace& place)
       : job_(job),
         place_(place),
-        own_(pinned_shared(shared + threadIdx.x / kWarp * kPlanes * kSlotCells + threadIdx.x % kWarp * kPacketCells<T>)),
+        own_(pinned_shared(shared + threadIdx.x / kWarp * kPlanes * kSlotCells +
+                           threadIdx.x % kWarp * kPacketCells<T>)),
         plane_(job.z.wrapped(z.origin) * job.plane_cells),
         planes_left_(z.length) {
 #pragma unroll 1
@@ -69,10 +70,12 @@ class PlaneRing {
   __device__ __forceinline__ void fetch(int slot) const {
 #pragma unroll
     for (int grid = 0; grid < kGridCount; ++grid) {
-      place_.for_each_row((grid == 0 ? job_.in : job_.source) + (plane_ + place_.offset()), [&](int j, const T* from) {
+      place_.for_each_row((grid == 0 ? job_.in : job_.source) + (plane_ + place_.offset()),
+                          [&](int j, const T* from) {
 #pragma unroll
-        for (int i = 0; i < kPacketCells<T>; i += kCells) start_copy<kCells>(from + i, row(slot, grid, j) + i);
-      });
+                            for (int i = 0; i < kPacketCells<T>; i += kCells)
+                              start_copy<kCells>(from + i, row(slot, grid, j) + i);
+                          });
     }
     __pipeline_commit();
   }
@@ -87,17 +90,19 @@ class PlaneRing {
   T* own_;
   std::int64_t plane_;  // where the next plane to fetch starts in the grid
   int planes_left_;
-  int free_;
+  int free_ = 0;
   int slots_[3] = {(kPlanes - 1) * kSlotCells, 0, kSlotCells};
 };
 
 template <class T, class Rule, class Edges, class Shape>
-__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_columns(const Job<T> job, const Rule rule, const Edges edges) {
+__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1)
+    step_columns(const Job<T> job, const Rule rule, const Edges edges) {
   constexpr ColumnShape kShape = Shape::kValue;
   constexpr int kLanes = kShape.lanes;
   constexpr int kWide = kPacketCells<T>;
   constexpr int kTall = kShape.tall;
   constexpr int kStages = kShape.stages;
+  static_assert(kShape.barrier_stage < kStages && kShape.fetch_stage < kStages);
   using Cells = Patch<T, kWide, kTall>;
 
   const Piece x = job.x_piece();
@@ -114,22 +119,15 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_colum
   T* out = job.out + (z.origin - job.steps) * job.plane_cells + place.offset();
   __syncthreads();
 
-  // kCells is 0 where it is not known at compile time.
-  const auto turn = [&]<bool kPlain, int kCells>(int index, int parity) {
-    const auto moving = [&](auto move) {
-      if constexpr (kCells == 0) {
-        with_widest_moves(job, move);
-      } else {
-        move.template operator()<kCells>();
-      }
-    };
+  // Feeds one plane to the pipeline. moving(move) calls move<kCells>(), as with_widest_moves() does.
+  const auto turn = [&]<bool kPlain>(int index, int parity, auto moving) {
+    const auto refill = [&]<int kCells>() { ring.template refill<kCells>(); };
     const auto step = [&](int stage, const Cells& below, const Slices<Cells>& middle, const Cells& above) {
-      if (stage == 0 && Shape::kValue.bar < 0) __syncthreads();
       const Row<T, kWide> first_north = seams.north(2 * stage + 1 - parity);
       const Row<T, kWide> last_south = seams.south(2 * stage + 1 - parity);
       seams.share(2 * stage + parity, above.rows[0], above.rows[kTall - 1]);
-      if (stage == Shape::kValue.bar) __syncthreads();
-      if (kCells > 0 && stage == Shape::kValue.spread) moving([&]<int kMoved>() { ring.template refill<kMoved>(); });
+      if (stage == Shape::kValue.barrier_stage) __syncthreads();
+      if (kPlain && stage == Shape::kValue.fetch_stage) moving(refill);
       Cells next;
 #pragma unroll
       for (int j = 0; j < kTall; ++j) {
@@ -148,30 +146,36 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_colum
     };
 
     ring.advance();
-    if (kCells == 0) moving([&]<int kMoved>() { ring.template refill<kMoved>(); });
-    if (Shape::kValue.remind == 1) pipeline.remind(ring[0].cells, ring[1]);
-    if (Shape::kValue.remind == 2) pipeline.remind(ring[0].cells);
+    if (!kPlain) moving(refill);
+    if (Shape::kValue.rereads) pipeline.remind(ring[0].cells);
     const Cells done = pipeline.template feed<kPlain>(index, ring[2], edges, step).cells;
-    moving([&]<int kMoved>() { place.template store<kMoved>(done, index >= z.own.begin + job.steps ? own : 0, out); });
+    const auto finished = index >= z.own.begin + job.steps ? own : 0;
+    moving([&]<int kCells>() { place.template store<kCells>(done, finished, out); });
     out += job.plane_cells;
   };
 
+  // A turn with no branch in it lets the compiler overlap the moving with the arithmetic.
+  const auto in_packets = [](auto move) { move.template operator()<kPacketCells<T>>(); };
+  const auto in_cells = [](auto move) { move.template operator()<1>(); };
+  const auto either_way = [&](auto move) { with_widest_moves(job, move); };
+
+  // Written out several planes at a time, the pipeline moves by renaming registers, not by copying them.
+  constexpr int kUnrolled = 4;
   const int turns = z.own.end + job.steps;
 #pragma unroll 1
   for (int index = 0; index < turns;) {
     const int plain_end = index + min(pipeline.plain_slices(index), turns - index);
-    if (job.aligned && index % 2 == 0 && index + kShape.unroll <= plain_end) {
-      // Written out several planes at a time, the pipeline moves by renaming registers, not by copying them.
+    if (job.aligned && index % 2 == 0 && index + kUnrolled <= plain_end) {
 #pragma unroll 1
       do {
 #pragma unroll
-        for (int i = 0; i < kShape.unroll; ++i) turn.template operator()<true, kWide>(index++, i % 2);
-      } while (index + kShape.unroll <= plain_end);
+        for (int i = 0; i < kUnrolled; ++i) turn.template operator()<true>(index++, i % 2, in_packets);
+      } while (index + kUnrolled <= plain_end);
     } else if (!job.aligned && index < plain_end) {
 #pragma unroll 1
-      for (; index < plain_end; ++index) turn.template operator()<true, 1>(index, index % 2);
+      for (; index < plain_end; ++index) turn.template operator()<true>(index, index % 2, in_cells);
     } else {
-      turn.template operator()<false, 0>(index, index % 2);
+      turn.template operator()<false>(index, index % 2, either_way);
       ++index;
     }
   }

@@ -64,7 +64,8 @@ class Place {
     return columns * rows;
   }
 
-  // These two move kCells at a time: single cells, or packets where the grid and the mask are aligned to them.
+  // These two move kCells at a time: single cells, or packets where the grid and the mask are aligned to
+  // them.
   template <int kCells>
   __device__ __forceinline__ void load(const T* first, Mask cells, Patch<T, kWide, kTall>& patch) const {
     for_each<kCells>(first, cells, [&](int j, int i, const T* at) {
@@ -133,7 +134,8 @@ class Seams {
     }
   }
 
-  __device__ __forceinline__ void share(int slot, const Row<T, kWide>& first, const Row<T, kWide>& last) const {
+  __device__ __forceinline__ void share(int slot, const Row<T, kWide>& first,
+                                        const Row<T, kWide>& last) const {
     if (shares_first_) first.store(own_ + slot * kSlotCells, kStride);
     if (shares_last_) last.store(own_ + slot * kSlotCells + kRowCells, kStride);
   }

@@ -37,20 +37,15 @@ class Pipeline {
     return last_edge_ + 1 - index;
   }
 
-  // A caller that still has the last two slices can pass them before each feed(), which saves their registers.
-  __device__ __forceinline__ void remind(const Slice& before, const Slices<Slice>& middle) {
-    before_[0] = before;
-    middle_[0] = middle;
-  }
-
+  // A caller that still has the last slice but one can pass it before each feed(), which saves its registers.
   __device__ __forceinline__ void remind(const Slice& before) { before_[0] = before; }
 
-  __device__ const Slice& middle(int stage) const { return middle_[stage].cells; }
-
   // Takes slice `index` of the piece, and returns slice `index - stages`, that many steps later.
-  // step(stage, before, middle, after) is one step. kPlain leaves out every test, and is only for plain_slices().
+  // step(stage, before, middle, after) is one step. kPlain leaves out every test, and is only for
+  // plain_slices().
   template <bool kPlain, class Edges, class Step>
-  __device__ __forceinline__ Slices<Slice> feed(int index, Slices<Slice> after, const Edges& edges, Step step) {
+  __device__ __forceinline__ Slices<Slice> feed(int index, Slices<Slice> after, const Edges& edges,
+                                                Step step) {
     // The tests select and never branch: branches make the compiler keep many copies of the slices.
 #pragma unroll
     for (int stage = 0; stage < kStages; ++stage) {
@@ -58,7 +53,8 @@ class Pipeline {
       const bool used = kPlain || stage < stages_;
       const auto mend = [&](Slice& neighbour, int edge) {
         const bool outside = !kPlain && used && index - stage - 1 == edge;
-        neighbour.merge(middle.cells, [&](auto cell, auto inner) { return outside ? beyond(edges, inner) : cell; });
+        neighbour.merge(middle.cells,
+                        [&](auto cell, auto inner) { return outside ? beyond(edges, inner) : cell; });
       };
       mend(before_[stage], first_edge_);
       mend(after.cells, last_edge_);

@@ -25,7 +25,8 @@ __device__ __forceinline__ Integer pinned(Integer value) {
 
 template <class T>
 __device__ __forceinline__ T* pinned_shared(T* pointer) {
-  return static_cast<T*>(__cvta_shared_to_generic(pinned(static_cast<unsigned>(__cvta_generic_to_shared(pointer)))));
+  return static_cast<T*>(
+      __cvta_shared_to_generic(pinned(static_cast<unsigned>(__cvta_generic_to_shared(pointer)))));
 }
 
 template <class T>
@@ -45,8 +46,8 @@ __device__ __forceinline__ void with_widest_moves(const Job<T>& job, Move move) 
   job.aligned ? move.template operator()<kPacketCells<T>>() : move.template operator()<1>();
 }
 
-// Keeps a mask's bits together in one register. The compiler would test them ahead of the loop that uses them,
-// and keep each answer in a register of its own.
+// Keeps a mask's bits together in one register. The compiler would test them ahead of the loop that uses
+// them, and keep each answer in a register of its own.
 template <class Mask>
 __device__ __forceinline__ Mask unhoisted(Mask mask) {
   if constexpr (sizeof(Mask) == 4) {

@@ -38,11 +38,17 @@ struct Arrays {
 };
 
 // Queues every pass of a plan. They write `out` and `spare` in turn, such that the last one writes `out`.
+// With `early_launch`, a pass may be placed on the chip before the one ahead of it has finished.
 template <class T, class Rule, class Edges>
-void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const Arrays<T>& arrays, T* spare, std::span<Flag> flags,
-                   std::uint64_t steps, const Rule& rule, const Edges& edges, Stream stream) {
-  const auto aligned = [](const T* array) { return reinterpret_cast<std::uintptr_t>(array) % kBytesPerPacket == 0; };
-  const auto target = [&](std::uint64_t passes_left) { return passes_left % 2 == 1 ? arrays.out.data() : spare; };
+void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const Arrays<T>& arrays, T* spare,
+                   std::span<Flag> flags, std::uint64_t steps, const Rule& rule, const Edges& edges,
+                   bool early_launch, Stream stream) {
+  const auto aligned = [](const T* array) {
+    return reinterpret_cast<std::uintptr_t>(array) % kBytesPerPacket == 0;
+  };
+  const auto target = [&](std::uint64_t passes_left) {
+    return passes_left % 2 == 1 ? arrays.out.data() : spare;
+  };
   const T* from = arrays.in.data();
   for (std::uint64_t passes = (steps - 1) / plan.pass_steps + 1; passes > 0;) {
     const std::uint64_t now = std::min<std::uint64_t>(passes, plan.launch_passes);
@@ -55,7 +61,7 @@ void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const 
                      .x = plan.x,
                      .y = plan.y,
                      .z = plan.z,
-                     .plane_cells = getenv("NOMEM") ? 0 : plan.x.cells * plan.y.cells,
+                     .plane_cells = plan.x.cells * plan.y.cells,
                      .cells = plan.x.cells * plan.y.cells * plan.z.cells,
                      .steps = static_cast<int>(std::min(steps, now * plan.pass_steps)),
                      .pass_steps = plan.pass_steps,
@@ -65,7 +71,7 @@ void launch_passes(void (*kernel)(Job<T>, Rule, Edges), const Plan& plan, const 
     if (now > 1) {
       attribute.id = cudaLaunchAttributeCooperative;
       attribute.val.cooperative = 1;
-    } else if (!getenv("NOPDL") && from != arrays.in.data()) {
+    } else if (early_launch && from != arrays.in.data()) {
       attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
       attribute.val.programmaticStreamSerializationAllowed = 1;
     }
@@ -87,14 +93,23 @@ class Runner {
  public:
   // Plans are made for `device`: the current one, or a lesser one that it stands in for.
   Runner(std::array<std::uint64_t, kRank> shape, Rule rule, Edges edges, Device device)
-      : problem_(checked_problem(shape)), rule_(rule), device_(std::move(device)), spare_(problem_.cells()), flags_(device_.sms) {
+      : problem_(checked_problem(shape)),
+        rule_(rule),
+        device_(std::move(device)),
+        spare_(problem_.cells()),
+        flags_(device_.sms) {
     if constexpr (!kPeriodic) edges_ = edges;
     // This also loads each kernel now, which a first launch would otherwise have to wait for.
     const int bytes = static_cast<int>(current_device().shared_bytes_per_block);
-    for (const Kernel kernel : {Kernel::kBoxes, Kernel::kSmallTiles, Kernel::kLargeTiles, Kernel::kStrips, Kernel::kColumns}) {
+    for (const Kernel kernel :
+         {Kernel::kBoxes, Kernel::kSmallTiles, Kernel::kLargeTiles, Kernel::kStrips, Kernel::kColumns}) {
       check(cudaFuncSetAttribute(function_of(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
             "preparing the stencil's kernels");
     }
+    // Older code, even on a newer GPU, has nothing in wait_for_previous_pass().
+    cudaFuncAttributes compiled{};
+    check(cudaFuncGetAttributes(&compiled, function_of(Kernel::kBoxes)), "preparing the stencil's kernels");
+    early_launch_ = compiled.ptxVersion >= 90;
     const OwnedStream stream;
     zero(flags_.span(), stream);
     synchronize(stream);
@@ -119,7 +134,8 @@ class Runner {
   void run(const Plan& plan, const Arrays<T>& arrays, std::uint64_t steps, Stream stream) {
     check_arrays(arrays);
     if (steps == 0) return copy(arrays.in, arrays.out, stream);
-    launch_passes(function_of(plan.kernel), plan, arrays, spare_.data(), flags_.span(), steps, rule_, edges_, stream);
+    launch_passes(function_of(plan.kernel), plan, arrays, spare_.data(), flags_.span(), steps, rule_, edges_,
+                  early_launch_, stream);
   }
 
  private:
@@ -131,7 +147,8 @@ class Runner {
   static Function function_of(Kernel kernel) {
     if constexpr (kRank == 2) {
       if (kernel == Kernel::kSmallTiles) return step_tiles<T, Rule, BlockEdges, SmallTile>;
-      if (kernel == Kernel::kLargeTiles) return step_tiles<T, Rule, BlockEdges, LargeTile<sizeof(T), kGridCount>>;
+      if (kernel == Kernel::kLargeTiles)
+        return step_tiles<T, Rule, BlockEdges, LargeTile<sizeof(T), kGridCount>>;
       if (kernel == Kernel::kStrips) return step_strips<T, Rule, BlockEdges, Strip<sizeof(T), kGridCount>>;
     } else {
       if (kernel == Kernel::kColumns) return step_columns<T, Rule, BlockEdges, Column<sizeof(T), kGridCount>>;
@@ -160,7 +177,8 @@ class Runner {
     const std::size_t n = spare_.size();
     for (const std::size_t size : {arrays.in.size(), arrays.source.size(), arrays.out.size()}) {
       if (size == n) continue;
-      throw std::invalid_argument("a stencil of " + std::to_string(n) + " cells was given an array of " + std::to_string(size));
+      throw std::invalid_argument("a stencil of " + std::to_string(n) + " cells was given an array of " +
+                                  std::to_string(size));
     }
     const std::less<const T*> before;
     for (const T* read : {arrays.in.data(), arrays.source.data()}) {
@@ -176,6 +194,7 @@ class Runner {
   Device device_;
   Buffer<T> spare_;
   Buffer<Flag> flags_;
+  bool early_launch_;
   Plan plan_;
 };
 

@@ -2,7 +2,6 @@
 // that were found on an H100. A rule with a source keeps more in registers, so it gets smaller shapes.
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 namespace breakeven::gpu::tuned_heat {
@@ -16,17 +15,23 @@ struct StripShape {
   int stages;   // in a warp
   int warps;
   int blocks_per_sm;
-  int batches;  // in the ring
-  int order = 0;
-  int reverse = 0;
+  int batches;  // in the ring: one for each warp, and the rest on their way from global memory
+  // Half of the blocks pass their batches from the last warp to the first. A relay's first warp has the most
+  // rows to do, and two blocks' first warps would otherwise share a scheduler.
+  bool mirrored;
 
   constexpr std::size_t shared_bytes(int grids) const {
     return std::size_t{kBytesPerPacket} * packets * 32 * grids * warps * batches;
   }
 };
 
-constexpr StripShape strip_shape(int /*cell_bytes*/, int grids) {
-  return grids == 1 ? StripShape{5, 4, 4, 2, 6} : StripShape{3, 4, 4, 2, 6};
+constexpr StripShape strip_shape(int cell_bytes, int grids) {
+  return {.packets = grids == 1 ? 5 : 3,
+          .stages = 4,
+          .warps = 4,
+          .blocks_per_sm = 2,
+          .batches = 6,
+          .mirrored = cell_bytes == 8};
 }
 
 // tiles.cuh
@@ -54,11 +59,11 @@ struct ColumnShape {
   int stages;
   int ring;  // the planes of input in shared memory
   int most_warps;
-  int remind = 0;
-  int early = 1;
-  int bar = 0;
-  int unroll = 2;
-  int spread = 0;
+  // The first stage reads its oldest plane from the ring again, which frees registers for another stage.
+  bool rereads;
+  // Where in a turn the block meets, and where it fetches. Any stage gives the same result.
+  int barrier_stage;
+  int fetch_stage;
 
   constexpr std::size_t shared_bytes(int warps, int grids) const {
     return std::size_t{32} * warps * (4 * stages + ring * grids * tall) * kBytesPerPacket;
@@ -66,8 +71,9 @@ struct ColumnShape {
 };
 
 constexpr ColumnShape column_shape(int cell_bytes, int grids) {
-  if (cell_bytes == 4) return grids == 1 ? ColumnShape{16, 3, 5, 6, 12, 2, 0, 0, 4} : ColumnShape{16, 3, 4, 5, 8};
-  return grids == 1 ? ColumnShape{32, 4, 4, 6, 8} : ColumnShape{32, 4, 3, 5, 8};
+  if (cell_bytes == 4)
+    return grids == 1 ? ColumnShape{16, 4, 5, 6, 8, true, 0, 2} : ColumnShape{16, 3, 4, 5, 8, false, 0, 2};
+  return grids == 1 ? ColumnShape{32, 4, 4, 6, 8, false, 2, 1} : ColumnShape{32, 4, 3, 5, 8, false, 0, 2};
 }
 
 // boxes.cuh

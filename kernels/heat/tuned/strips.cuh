@@ -1,8 +1,8 @@
 // Large 2-D grids. A block walks down a strip, some hundreds of cells wide, with a pipeline of steps.
 //
-// One warp's registers hold only a few stages of so wide a row, so the warps form a relay. In each turn a warp
-// takes a batch of rows from shared memory, puts it through its own stages, and leaves it there for the next.
-// The batches lie in a ring, and each goes through these turns:
+// One warp's registers hold only a few stages of so wide a row, so the warps form a relay. In each turn a
+// warp takes a batch of rows from shared memory, puts it through its own stages, and leaves it there for the
+// next. The batches lie in a ring, and each goes through these turns:
 //
 //     fetched -> warp 0 -> warp 1 -> ... -> the last warp -> stored, and its place given to a new batch
 //
@@ -78,7 +78,8 @@ class RowMover {
       const Chunk finished = *reinterpret_cast<const Chunk*>(in_ring);
       const T* const from = in_ + (i == 0 ? head_ : (i + 1 == kChunks ? tail_ : at));
       start_copy<kCells>(from, in_ring);
-      if constexpr (Ring::kToSource > 0) start_copy<kCells>(job_.source + (from - job_.in), in_ring + Ring::kToSource);
+      if constexpr (Ring::kToSource > 0)
+        start_copy<kCells>(job_.source + (from - job_.in), in_ring + Ring::kToSource);
       if ((to_store_ >> i & 1) != 0) *reinterpret_cast<Chunk*>(out_ + at) = finished;
     }
     if (part + 1 == parts) __pipeline_commit();
@@ -130,9 +131,10 @@ __global__ void __launch_bounds__(Shape::kValue.warps* kWarp, Shape::kValue.bloc
   using Wide = WideRow<T, kWide, kWarp>;
   using Ring = BatchRing<T, kShape.packets, kShape.warps, kShape.batches, kGrids<T, Rule, 2>>;
 
-  // The shuffle shows the compiler that a warp's lanes take the same branches.
-  const int lane_warp = Shape::kValue.reverse && 2 * blockIdx.x >= gridDim.x ? kRows - 1 - threadIdx.x / kWarp : threadIdx.x / kWarp;
-  const int warp = __shfl_sync(kAllLanes, lane_warp, 0);
+  // This warp's place in the relay. The shuffle shows the compiler that its lanes take the same branches.
+  const int position =
+      kShape.mirrored && 2 * blockIdx.x >= gridDim.x ? kRows - 1 - threadIdx.x / kWarp : threadIdx.x / kWarp;
+  const int warp = __shfl_sync(kAllLanes, position, 0);
   const Piece y = job.y_piece();
   const Piece x = job.x_piece();
   wait_for_previous_pass();
@@ -154,9 +156,9 @@ __global__ void __launch_bounds__(Shape::kValue.warps* kWarp, Shape::kValue.bloc
   T* const ring = pinned_shared(shared_memory<T>() + threadIdx.x % kWarp * kWide);
   const auto relay = [&]<bool kPlain>(int batch, int i) {
     T* const at = ring + place + i * Ring::kRow;
-    const Slices<Cells> row = pipeline.template feed<kPlain>(
-        batch * kRows + i - lane_warp * kShape.stages,
-        {Cells::load(at), Cells::load(at + Ring::kToSource)}, edges, step);
+    const Slices<Cells> row =
+        pipeline.template feed<kPlain>(batch * kRows + i - position * kShape.stages,
+                                       {Cells::load(at), Cells::load(at + Ring::kToSource)}, edges, step);
     row.cells.store(at);
     if constexpr (Ring::kToSource > 0) row.source.store(at + Ring::kToSource);
   };
@@ -175,10 +177,8 @@ __global__ void __launch_bounds__(Shape::kValue.warps* kWarp, Shape::kValue.bloc
       // Written out several rows at a time, the pipeline moves by renaming registers, not by copying them.
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
-        if (Shape::kValue.order == 0) mover.template move_part<kChunkCells>(i, kRows);
         relay.template operator()<true>(batch, i);
-        if (Shape::kValue.order == 1) mover.template move_part<kChunkCells>(i, kRows);
-        if (Shape::kValue.order == 2 && i + 1 < kRows) mover.template move_part<kChunkCells>(i, kRows - 1);
+        if (i + 1 < kRows) mover.template move_part<kChunkCells>(i, kRows - 1);
       }
       mover.move_down();
     } while (++batch < end);

@@ -10,7 +10,8 @@
 namespace breakeven::gpu::tuned_heat {
 
 template <class T, class Rule, class Edges, class Shape>
-__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles(const Job<T> job, const Rule rule, const Edges edges) {
+__global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1)
+    step_tiles(const Job<T> job, const Rule rule, const Edges edges) {
   constexpr TileShape kShape = Shape::kValue;
   constexpr int kLanes = kShape.lanes;
   constexpr int kWide = kShape.wide;
@@ -32,14 +33,15 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
   Cells cells = Cells::of(job.in[0]);
   Cells source = Cells::of(job.source[0]);
   const auto load = [&](const T* grid, auto mask, Cells& patch) {
-    with_widest_moves(job, [&]<int kCells>() { place.template load<kCells>(grid + place.offset(), mask, patch); });
+    with_widest_moves(job,
+                      [&]<int kCells>() { place.template load<kCells>(grid + place.offset(), mask, patch); });
   };
   if constexpr (kReadsSource<T, Rule, 2>) load(job.source, own_and(1), source);
   const Seams<T, kLanes, kWide, 2> seams(shared_memory<T>(), edges, job.in[0]);
 
   // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
-  // own: inner rows come before and after the two that need the seams. The seams' two slots take turns, so one
-  // barrier a step is enough.
+  // own: inner rows come before and after the two that need the seams. The seams' two slots take turns, so
+  // one barrier a step is enough.
   const auto step = [&](int slot) {
     constexpr int kLast = kTall - 1;
     __syncthreads();
@@ -76,7 +78,9 @@ __global__ void __launch_bounds__(Shape::kValue.most_warps* kWarp, 1) step_tiles
     if (steps == 1) step(0);
 
     const bool last = left <= job.pass_steps;
-    with_widest_moves(job, [&]<int kCells>() { place.template store<kCells>(cells, last ? own : rim, to + place.offset()); });
+    with_widest_moves(job, [&]<int kCells>() {
+      place.template store<kCells>(cells, last ? own : rim, to + place.offset());
+    });
     if (last) return;
     handshake.meet_neighbours();
     wanted = halo;
