@@ -8,13 +8,14 @@
 namespace breakeven::workloads {
 
 std::vector<Benchmark> add();
+std::vector<Benchmark> heat();
 std::vector<Benchmark> pi();
 std::vector<Benchmark> scan();
 std::vector<Benchmark> stencil();
 
 inline std::vector<Benchmark> all() {
   std::vector<Benchmark> all;
-  for (const auto& family : {add(), pi(), scan(), stencil()})
+  for (const auto& family : {add(), pi(), scan(), stencil(), heat()})
     all.insert(all.end(), family.begin(), family.end());
   return all;
 }
@@ -25,6 +26,12 @@ inline Benchmark built_in(const std::string& name) {
   Benchmark benchmark(name, {.optimised = kThisBuild.optimised, .vectors = vectors.c_str()});
   benchmark.time_is_independent_of_data();
   return benchmark;
+}
+
+// A cell of a stencil's generated input.
+template <class T>
+T cell_of(std::uint32_t word) {
+  return std::is_integral_v<T> ? static_cast<T>(word) : static_cast<T>(unit(word));
 }
 
 // This many operations or bytes for each element, or for each element in each step.

@@ -28,14 +28,17 @@ install(DIRECTORY bench/include/breakeven DESTINATION ${CMAKE_INSTALL_INCLUDEDIR
 install(FILES kernels/include/breakeven/gpu.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
 
 if(BREAKEVEN_CUDA)
-  breakeven_export(kernels kernels algorithms scan stencil)
+  breakeven_export(kernels kernels algorithms heat_plan scan stencil)
   install(FILES kernels/include/breakeven/scan.hpp kernels/include/breakeven/stencil.cuh
+                kernels/include/breakeven/grid.hpp kernels/include/breakeven/grid_stencil.cuh
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
 
-  # The stencil is a template, so its insides come along. They keep their paths, which their includes name.
+  # The stencils are templates, so their insides come along. They keep their paths, which their includes name.
   target_include_directories(breakeven_algorithms INTERFACE $<INSTALL_INTERFACE:${detail_dir}>)
-  install(DIRECTORY kernels/stencil/tuned DESTINATION ${detail_dir}/kernels/stencil
-          FILES_MATCHING PATTERN *.cuh PATTERN *.hpp)
+  foreach(workload heat stencil)
+    install(DIRECTORY kernels/${workload}/tuned DESTINATION ${detail_dir}/kernels/${workload}
+            FILES_MATCHING PATTERN *.cuh PATTERN *.hpp)
+  endforeach()
   install(FILES kernels/cuda/check.hpp kernels/cuda/device.hpp kernels/cuda/launch.cuh kernels/cuda/memory.hpp
                 kernels/cuda/stream.hpp
           DESTINATION ${detail_dir}/kernels/cuda)
