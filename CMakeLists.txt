@@ -27,7 +27,11 @@ add_subdirectory(kernels)
 add_subdirectory(bench bench.dir) # build/bench is the program
 
 if(BREAKEVEN_INSTALL)
-  add_subdirectory(scripts)
+  if(SKBUILD) # pip is building a wheel, which has the tools as a Python package
+    add_subdirectory(python)
+  else()
+    add_subdirectory(scripts)
+  endif()
   include(cmake/install.cmake)
 endif()
 

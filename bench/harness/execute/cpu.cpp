@@ -29,6 +29,7 @@ class OnCpu final : public DatasetExecution {
 }  // namespace
 
 ExecutionPtr on_cpu(Dataset& data, const Configuration& configuration) {
+  if (configuration.variant->owns_arrays) return on_cpu_in_own_arrays(data, configuration);
   return std::make_unique<OnCpu>(data, configuration);
 }
 

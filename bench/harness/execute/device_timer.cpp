@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t kProbes = 7;
 constexpr double kLongestProbingNs = 5e6;
 constexpr double kLeastLeftOverNs = 2000;  // two waits for an idle GPU differ by less
+constexpr double kLeastStrayNs = 2000;
+constexpr double kLeastStrayShare = 0.02;
 constexpr int kTickReadings = 400;
 constexpr double kTickRangeNs = 4000;
 
@@ -73,6 +75,10 @@ double DeviceTimer::measure_interruptions(Stream stream) {
   gpu::watch_for_pauses(&on_device_->reading, stream);
   gpu::synchronize(stream);
   return on_host_->reading;
+}
+
+bool is_stray(double stray_ns, double timed_ns) {
+  return stray_ns > std::max(kLeastStrayNs, kLeastStrayShare * timed_ns);
 }
 
 PlainCall::PlainCall(Stream stream, std::function<void()> queue_work)

@@ -40,6 +40,9 @@ class DeviceTimer {
   double stray_ns_ = 0;
 };
 
+// Whether other streams went on for long enough to be doing part of the work.
+bool is_stray(double stray_ns, double timed_ns);
+
 // Times what a caller waits, with neither gate nor events.
 //
 // Waiting for a stream does not wait for a kernel that was launched with no stream. Waiting for the whole GPU

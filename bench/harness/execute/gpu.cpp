@@ -8,8 +8,6 @@
 namespace breakeven::harness {
 namespace {
 
-constexpr double kLeastStrayNs = 2000;
-constexpr double kLeastStrayShare = 0.02;
 constexpr int kStraysInARow = 6;  // the host's own hiccups do not come that regularly
 constexpr std::size_t kGlimpseBytes = 4096;
 constexpr double kTimeToShowNs = 1e5;
@@ -43,7 +41,7 @@ class OnGpu final : public DatasetExecution {
 
   Sample sample(int, bool may_gate) override {
     const Sample sample = timer_.time(launcher().stream(), [&] { launcher().run(); }, gated_ && may_gate);
-    strayed_ = timer_.stray_ns() > std::max(kLeastStrayNs, kLeastStrayShare * sample.ns);
+    strayed_ = is_stray(timer_.stray_ns(), sample.ns);
     return sample;
   }
   bool has_own_clock() const override { return true; }
@@ -133,6 +131,7 @@ class OnGpu final : public DatasetExecution {
 }  // namespace
 
 ExecutionPtr on_gpu(Dataset& data, const Configuration& configuration) {
+  if (configuration.variant->owns_arrays) return on_gpu_in_own_arrays(data, configuration);
   return std::make_unique<OnGpu>(data, configuration);
 }
 

@@ -117,6 +117,10 @@ ExecutionPtr with_copies(Dataset& data, const Configuration& configuration, Memo
                          std::uint64_t calls) {
   if (calls > 1 && !data.problem().arrays(is_restored).empty())
     throw Unavailable("--calls cannot repeat a variant that works in place or adds to its output");
+  if (configuration.variant->owns_arrays) {
+    if (host == Memory::kLocked) throw Unavailable("the variant makes its own copies, from ordinary memory");
+    return with_own_copies(data, configuration, calls);
+  }
   return std::make_unique<WithCopies>(data, configuration, host, calls);
 }
 

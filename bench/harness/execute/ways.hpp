@@ -15,6 +15,11 @@ ExecutionPtr with_zero_copy(Dataset& data, const Configuration& configuration);
 ExecutionPtr overlapped(Dataset& data, const Configuration& configuration);
 ExecutionPtr staged(Dataset& data, const Configuration& configuration);
 
+// on_cpu(), on_gpu() and with_copies() hand a variant that owns its arrays to these.
+ExecutionPtr on_cpu_in_own_arrays(Dataset& data, const Configuration& configuration);
+ExecutionPtr on_gpu_in_own_arrays(Dataset& data, const Configuration& configuration);
+ExecutionPtr with_own_copies(Dataset& data, const Configuration& configuration, std::uint64_t calls);
+
 // From file to file. An output that has no destination goes to a temporary file.
 ExecutionPtr chunked(Dataset& data, const Configuration& configuration, const Destinations& destinations);
 

@@ -81,12 +81,23 @@ struct LengthSpec {
   OfCase<std::uint64_t> unless_read;
 };
 
-// What a variant's set-up may return in place of a bare function. The last two are optional, and are called
+// How the harness reaches a variant that keeps its inputs and its result in another library's arrays. Such a
+// variant's Call holds the host's arrays, and its GPU work may be on any stream.
+struct OwnArrays {
+  Function upload;              // copies the call's inputs into its own arrays
+  Function download;            // brings the last result to the host, as that library would
+  Function store;               // copies what was downloaded into the call's outputs, to be checked
+  bool changes_inputs = false;  // its own, which are then uploaded before every call
+  std::function<void(int)> use_threads = {};  // of a CPU variant, for threads that are not OpenMP's
+};
+
+// What a variant's set-up may return in place of a bare function. The next two are optional, and are called
 // outside the timing: one throws if the calls so far went wrong, and the other makes further counters.
 struct Runnable {
   Function run;
   Function throw_if_failed = {};
   std::function<Counters(const Call&)> counters = {};
+  OwnArrays own = {};  // of a variant that owns_arrays
 };
 
 // What a row times. A variant declares one of the first four, and the harness builds the others.
@@ -107,6 +118,7 @@ struct VariantSpec {
   bool returns_on_host = false;
   std::optional<std::size_t> partial = {};
   Function finish = {};
+  bool owns_arrays = false;
 };
 
 struct SplitSpec {

@@ -1,0 +1,35 @@
+"""Limits the threads of the libraries that a CPU function may use, so that it can be timed on one core."""
+
+import sys
+from collections.abc import Callable
+
+from threadpoolctl import ThreadpoolController
+
+
+class Threads:
+    def __init__(self) -> None:
+        self._pools: list[tuple[Callable[[int], object], int]] = []  # each with the threads that it had
+        self._count: int | None = None
+
+    def limit(self, count: int) -> None:
+        if self._count is None:
+            self._pools = _pools()
+        if count != self._count:
+            self._count = count
+            for set_threads, most in self._pools:
+                set_threads(min(count, most))
+
+    def restore(self) -> None:
+        for set_threads, most in self._pools:
+            set_threads(most)
+        self._pools, self._count = [], None
+
+
+def _pools() -> list[tuple[Callable[[int], object], int]]:
+    """The harness sets OpenMP's threads itself."""
+    blas = ThreadpoolController().select(user_api="blas").lib_controllers
+    pools = [(library.set_num_threads, library.num_threads) for library in blas]
+    for name in ("numba", "torch"):
+        if module := sys.modules.get(name):
+            pools.append((module.set_num_threads, module.get_num_threads()))
+    return pools

@@ -1,0 +1,171 @@
+"""Each library on a real GPU."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from measuring import assert_verified, by_variant, errors, floats, has_gpu, measure
+
+import breakeven
+
+pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no GPU")
+LIBRARIES = ["cupy", "torch", "jax"]
+MS = 1e6
+
+
+def on_gpu(library, functions, reference, **more):
+    pytest.importorskip("numba.cuda" if library == "numba" else library)
+    gpu = {name: getattr(breakeven, library)(function) for name, function in functions.items()}
+    return measure({"numpy": reference}, gpu=gpu, **more)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_function_is_timed_with_and_without_its_transfers(library):
+    def make(n, rng):
+        return rng.random((n, 3), np.float32), np.asfortranarray(rng.random((n, 3), np.float32)), 2.5
+
+    def function(a, b, scale):
+        return scale * a + b, a.argmax()
+
+    result = on_gpu(library, {"it": function}, function, make=make, sizes=[1, 5000])
+    assert_verified(result, "gpu_it", "e2e_pageable")
+    rows = by_variant(result)
+    assert rows["gpu_it"]["gated"] == (library != "jax") and rows["gpu_it"]["call_ns"] > 0
+    assert rows["e2e_pageable"]["around"] == "gpu_it" and rows["e2e_pageable"]["upload_ns"] > 0
+    assert len(result.answers) == 4 and not any(one["estimated"] for one in result.answers)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_faults_fail_only_their_rows(library):
+    def changes(x):
+        x *= 2
+        return x
+
+    functions = {"wrong": lambda x: 3 * x, "raises": lambda x: x.nothing, "changes": changes}
+    found = errors(on_gpu(library, functions | {"right": lambda x: 2 * x}, lambda x: 2 * x))
+    assert "wrong result" in found["gpu_wrong"] and "AttributeError" in found["e2e_raises"]
+    assert not {"gpu_right", "e2e_right", "e2e_pageable"} & set(found)
+    assert library == "jax" or "changes the input" in found["gpu_changes"]  # JAX's arrays cannot change
+    assert_verified(on_gpu(library, {"changes": changes}, changes, in_place=0), "gpu_changes")
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_a_function_that_waits_for_the_gpu_is_timed_by_the_host(library):
+    result = on_gpu(library, {"it": lambda x: float(x.max())}, np.max)
+    assert_verified(result)
+    assert by_variant(result)["gpu_it"]["gated"] == 0
+
+
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_the_pool_is_emptied(library):
+    module = pytest.importorskip(library)
+    held = module.cuda.memory_reserved if library == "torch" else module.get_default_memory_pool().total_bytes
+    before = held()
+    assert_verified(on_gpu(library, {"it": lambda x: 2 * x}, lambda x: 2 * x, sizes=[10**7]))
+    assert held() <= before
+
+
+@pytest.mark.parametrize("joined", [True, False])
+def test_torch_work_on_another_stream_is_timed_in_full(joined):
+    torch = pytest.importorskip("torch")
+    side = torch.cuda.Stream()
+
+    def function(x):
+        x.max()
+        if joined:
+            side.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(side):
+            torch.cuda._sleep(3_000_000)  # cycles, which is over a millisecond at any clock
+            result = 2 * x
+        if joined:
+            torch.cuda.current_stream().wait_stream(side)
+        return result
+
+    result = on_gpu("torch", {"it": function}, lambda x: 2 * x, min_time=0.02)
+    assert_verified(result)
+    rows = by_variant(result)
+    assert rows["gpu_it"]["gated"] == joined
+    assert rows["gpu_it"]["real_time"] > MS and rows["e2e_pageable"]["real_time"] > MS
+
+
+@pytest.mark.parametrize("non_blocking", [True, False])
+def test_short_cupy_work_on_another_stream_is_not_lost(non_blocking):
+    cupy = pytest.importorskip("cupy")
+    side = cupy.cuda.Stream(non_blocking=non_blocking)
+
+    def function(x):
+        with side:
+            return 2 * x
+
+    result = on_gpu("cupy", {"it": function}, lambda x: 2 * x, min_time=0.02)
+    row = by_variant(result)["gpu_it"]
+    assert row["verified"] == 1 and row["gated"] == (not non_blocking)
+
+
+def test_jax_is_waited_for():
+    jax = pytest.importorskip("jax")
+
+    def rounds(x):
+        return jax.lax.fori_loop(0, 2000, lambda _, y: 1 - y, x)
+
+    result = on_gpu("jax", {"it": jax.jit(rounds)}, np.copy, sizes=[10**7])
+    assert_verified(result)
+    assert by_variant(result)["gpu_it"]["real_time"] > 4 * MS  # 160 GB, at 40 TB/s
+
+
+def test_jax_does_not_quietly_halve_the_precision():
+    result = on_gpu("jax", {"it": abs}, abs, make=lambda n, rng: rng.random(n))
+    assert "jax_enable_x64" in errors(result)["gpu_it"]
+
+
+def test_a_numba_kernel_writes_into_its_argument():
+    cuda = pytest.importorskip("numba.cuda")
+
+    @cuda.jit
+    def scale(x, factor, out):
+        if (i := cuda.grid(1)) < x.size:
+            out[i] = factor * x[i]
+
+    functions = {
+        "right": lambda x, out: scale.forall(x.size)(x, 2, out),
+        "wrong": lambda x, out: scale.forall(x.size)(x, 3, out),
+    }
+
+    def make(n, rng):
+        return *floats(n, rng), np.zeros(n, np.float32)
+
+    result = on_gpu("numba", functions, lambda x, out: 2 * x, make=make, in_place=1)
+    assert set(errors(result)) == {"gpu_wrong", "e2e_wrong"}
+    assert by_variant(result)["gpu_right"]["gated"] == 1
+
+
+def test_ctrl_c_behind_the_gate_leaves_the_gpu_usable():
+    calls = []
+
+    def interrupted(x):
+        calls.append(1)
+        if len(calls) == 20:
+            raise KeyboardInterrupt
+        return 2 * x
+
+    with pytest.raises(KeyboardInterrupt):
+        on_gpu("cupy", {"it": interrupted}, lambda x: 2 * x, min_time=0.1)
+    assert_verified(on_gpu("cupy", {"it": lambda x: 2 * x}, lambda x: 2 * x), "gpu_it")
+
+
+def test_without_gpu_functions_the_estimate_is_for_this_gpu():
+    result = breakeven.search(name="mine", make=floats, cpu={"numpy": np.sort}, max_size=64, min_time=0.002)
+    assert result.answers and all(one["best_case"] for one in result.answers)
+    assert "limit/gpu_copy" in {row["name"].rpartition("/f32")[0] for row in result.rows}
+
+
+def test_the_example_runs_all_six_ways():
+    for module in ("cupy", "torch", "numba.cuda", "triton", "jax"):
+        pytest.importorskip(module)
+    example = Path(__file__).parents[2] / "examples" / "python" / "add.py"
+    result = subprocess.run([sys.executable, example], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    for variant in ("cpu_numpy", "gpu_cupy", "gpu_torch", "gpu_numba", "gpu_triton", "gpu_jax"):
+        assert variant in result.stdout
