@@ -127,6 +127,19 @@ def test_numba_is_tried_on_one_thread_and_gets_its_threads_back():
     assert used == {1, min(2, before)} and numba.get_num_threads() == before
 
 
+def test_jax_on_the_cpu_is_waited_for():
+    jax = pytest.importorskip("jax")
+    results = []
+    slow = jax.jit(lambda x: jax.lax.fori_loop(0, 100, lambda _, y: jax.numpy.sin(y), x))
+
+    def on_cpu(x):
+        assert all(result.is_ready() for result in results[-1:])
+        results.append(slow(jax.device_put(x, jax.devices("cpu")[0])))
+        return results[-1]
+
+    assert_verified(measure({"jax": on_cpu}, sizes=[10**5]))
+
+
 def test_blas_is_tried_on_one_thread_and_gets_its_threads_back():
     from threadpoolctl import ThreadpoolController
 
