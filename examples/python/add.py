@@ -11,6 +11,7 @@ from numba import cuda
 import breakeven
 
 BLOCK = 1024
+np.row_stack = np.vstack  # numba-cuda 0.30 needs this name, which NumPy 2.5 lacks
 
 
 def add(a, b):

@@ -89,6 +89,7 @@ def search(
         if first is None:
             return Result(harness.measure(_for_sizes(settings, first_sizes, name, variants)), profile)
         largest, why_short = problem.reach(first, most, max_call_seconds, seed)
+        variants[0].max_call_seconds = math.inf  # the range now ends where the reference does
         program = InProcess(name, [], harness, replace(settings, sizes=[largest]), least)
         listed = [key for key in program.list_rows([]).values() if not key.of_machine]
         side = choose_gpu_side(program, listed, None if isinstance(gpu, Mapping | None) else os.fspath(gpu))

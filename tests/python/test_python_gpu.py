@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -94,14 +95,30 @@ def test_torch_work_on_another_stream_is_timed_in_full(joined):
 def test_short_cupy_work_on_another_stream_is_not_lost(non_blocking):
     cupy = pytest.importorskip("cupy")
     side = cupy.cuda.Stream(non_blocking=non_blocking)
+    loop = "for (const long long end = clock64() + 30000; clock64() < end;) {}"  # 10 µs even at 3 GHz
+    spin = cupy.RawKernel(f'extern "C" __global__ void spin() {{ {loop} }}', "spin")
 
-    def function(x):
-        with side:
-            return 2 * x
+    def function(n):
+        spin((1,), (1,), (), stream=side)
+        return n
 
-    result = on_gpu("cupy", {"it": function}, lambda x: 2 * x, min_time=0.02)
-    row = by_variant(result)["gpu_it"]
-    assert row["verified"] == 1 and row["gated"] == (not non_blocking)
+    result = on_gpu("cupy", {"it": function}, int, make=lambda n, _: n, min_time=0.02)
+    assert_verified(result)
+    assert by_variant(result)["gpu_it"]["real_time"] > 10_000
+
+
+def test_the_transfers_are_around_the_function_whose_round_trip_is_fastest():
+    class SlowCopies(type(breakeven.cupy(abs).library)):
+        def upload(self, array):
+            time.sleep(0.1)
+            return super().upload(array)
+
+    pytest.importorskip("cupy")
+    gpu = {
+        "slow_copies": breakeven.GpuFunction(abs, SlowCopies()),
+        "slow_call": breakeven.cupy(lambda x: time.sleep(0.002) or abs(x)),
+    }
+    assert by_variant(measure({"numpy": abs}, gpu=gpu))["e2e_pageable"]["around"] == "gpu_slow_call"
 
 
 def test_jax_is_waited_for():
@@ -120,7 +137,8 @@ def test_jax_does_not_quietly_halve_the_precision():
     assert "jax_enable_x64" in errors(result)["gpu_it"]
 
 
-def test_a_numba_kernel_writes_into_its_argument():
+def test_a_numba_kernel_writes_into_its_argument(monkeypatch):
+    monkeypatch.setattr(np, "row_stack", np.vstack, raising=False)  # numba-cuda needs it; NumPy 2.5 lacks it
     cuda = pytest.importorskip("numba.cuda")
 
     @cuda.jit
@@ -137,7 +155,7 @@ def test_a_numba_kernel_writes_into_its_argument():
         return *floats(n, rng), np.zeros(n, np.float32)
 
     result = on_gpu("numba", functions, lambda x, out: 2 * x, make=make, in_place=1)
-    assert set(errors(result)) == {"gpu_wrong", "e2e_wrong"}
+    assert set(errors(result)) == {"gpu_wrong", "e2e_wrong"}, result.failures
     assert by_variant(result)["gpu_right"]["gated"] == 1
 
 

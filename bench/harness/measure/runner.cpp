@@ -63,7 +63,8 @@ bool Runner::has_lost_gpu(const Row& row) {
 // which would go untimed between the transfers. If all fail, the row itself shows how the last one does.
 Configuration Runner::choose(const Row& row) {
   const bool whole_on_gpu = row.kind == Kind::kTransfer || row.kind == Kind::kMulti;
-  if (settings_.profile || (row.candidates.size() == 1 && (!whole_on_gpu || settings_.budget.once)))
+  const bool may_stray = whole_on_gpu && !row.candidates.back().variant->owns_arrays;
+  if (settings_.profile || (row.candidates.size() == 1 && (!may_stray || settings_.budget.once)))
     return row.candidates.back();
   std::vector<Screening> found;
   found.reserve(row.candidates.size());
@@ -75,8 +76,10 @@ Configuration Runner::choose(const Row& row) {
 }
 
 Runner::Screening Runner::screen(const Row& row, const Configuration& candidate) {
-  // A rank or a streamed file never holds the whole case, so there the row itself is tried.
-  const bool in_own_way = row.kind == Kind::kRanks || row.kind == Kind::kChunked;
+  // A rank or a streamed file never holds the whole case, so there the row itself is tried. So it is for a
+  // variant that makes its own copies, which may outweigh its kernel.
+  const bool in_own_way =
+      row.kind == Kind::kRanks || row.kind == Kind::kChunked || candidate.variant->owns_arrays;
   const Row trial = in_own_way ? row : plain_row(row.problem, candidate);
   const std::string key = trial.name() + (in_own_way ? text_of(candidate) : "");
   if (screenings_.contains(key)) return screenings_[key];
