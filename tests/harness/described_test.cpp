@@ -205,6 +205,9 @@ TEST(Described, FilesGiveAndKeepSeveralDimensions) {
     call[rows][0] = call.count;
   });
   expect_all_right(measure({toy}, quick()), 9);
+  EXPECT_TRUE(says(measure({toy}, {.filter = "^toy/", .axes = {{"width", {"3"}}}}).left_out.at(0).reason,
+                   "makes width 2, and not the 3"));
+  EXPECT_TRUE(says(refusal({toy}, {.inputs = {"inn=a.npy"}}), "'inn' is none of the inputs in, scale"));
   for (const char* row : {"e2e_staged", "chunked_gpu"}) {
     Settings settings = quick(row);
     settings.outputs = {"scaled=" + (folder / "out.npy").string()};

@@ -75,6 +75,17 @@ TEST(Mistakes, AnOutputThatIsAddedToOrMaximisedWithoutBeingCleared) {
       "not written");
 }
 
+TEST(Mistakes, AnUnclearedHistogramIsNotOfferedATolerance) {
+  Benchmark toy("toy");
+  const auto bins = toy.output<unsigned>("bins", {toy.size({9}) / 2});
+  toy.cpu("count", [=](const Call& call) {
+    for (unsigned& bin : call[bins]) bin += 7;
+  });
+  const std::string error = measure({toy}, quick()).records.at(0).error;
+  EXPECT_TRUE(says(error, "got 6, expected 7. It is right if the output starts as zeros"));
+  EXPECT_FALSE(says(error, "tolerance"));
+}
+
 TEST(Mistakes, AChangedInput) {
   expect_caught([](auto in, auto out) { halve(in, out), const_cast<float&>(in.back()) = 0; },
                 "changes the input 'in");

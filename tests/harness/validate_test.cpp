@@ -26,7 +26,7 @@ TEST(Descriptions, OursAreValid) { EXPECT_EQ(refusal(workloads::all(), {.types =
 
 TEST(Descriptions, AFaultyOneOfRelease1IsRefusedByField) {
   EXPECT_EQ(refusal_of_released([](Workload&) {}), "");
-  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.name = "a/b"; }), ".name"));
+  EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.name = "a/b"; }), "its name"));
   EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.reference = nullptr; }), ".reference"));
   EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.make_input = nullptr; }), ".make_input"));
   EXPECT_TRUE(says(refusal_of_released([](Workload& w) { w.inputs = 9; }), ".inputs"));
@@ -48,6 +48,10 @@ TEST(Descriptions, AMistakeIsNamedInOneLineAtTheStart) {
                    "'sum' must be either cut or folded()"));
   EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.split(h.toy.output<int>("longer", {h.n + 1})); }),
                    "'in' and 'longer' are cut together, but at n=1001 they have 1001 and 1002 rows"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.output<int>("some", {h.toy.length("kept")}).folded(); }),
+                   "'kept' is a side of no input"));
+  EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.scratch<int>("room", {h.toy.axis("k", {-1})}); }),
+                   "'k' is negative"));
   EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.axis("type", {1}); }), "cannot be called 'type'"));
   EXPECT_TRUE(says(refusal_of([](Halving& h) { h.toy.cpu("a b", h.halve); }), "'cpu_a b'"));
   EXPECT_TRUE(
@@ -66,7 +70,7 @@ TEST(Descriptions, AnUnknownAxisOrValueListsTheKnown) {
   };
   EXPECT_EQ(asking("tile", "2^6"), "");
   EXPECT_TRUE(says(asking("tlie", "8"), "no axis called 'tlie'; this program has order, tile"));
-  EXPECT_TRUE(says(asking("tile", "1.5"), "its values are 8, 16"));
+  EXPECT_TRUE(says(asking("tile", "1.5"), "it takes whole numbers, such as 8, 16"));
   EXPECT_TRUE(says(asking("order", "planes"), "its values are rows, columns"));
   EXPECT_TRUE(says(asking("n", "5"), "--sizes"));
 }

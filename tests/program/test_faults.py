@@ -78,6 +78,14 @@ def test_a_kernel_fault_ends_only_the_gpu_rows(program, request):
     assert "the GPU is unusable" in outcome.err
 
 
+def test_a_crash_names_its_row():
+    outcome = measure(
+        STAND_IN, "^crash/", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    )
+    assert outcome.status == -signal.SIGABRT
+    assert "crashed in crash/cpu_aborts/u32/n:1000/" in outcome.err
+
+
 def assert_left_out(outcome, rows_run, *reasons):
     assert (outcome.status, len(outcome.rows)) == (0, rows_run)
     recorded = outcome.context["breakeven_left_out"][-1]["reason"]

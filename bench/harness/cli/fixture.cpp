@@ -11,6 +11,8 @@
 #include <csignal>
 #include <deque>
 
+#include "bench/harness/cli/signals.hpp"
+
 namespace breakeven::harness {
 namespace {
 
@@ -36,6 +38,8 @@ class RowFixture : public benchmark::Fixture {
 
  private:
   void attempt() try {
+    const CrashNotice notice("crashed in " + session_.rows()[row_].name() +
+                             ", or in its reference or a smaller trial of it");
     const Outcome& outcome = outcome_.emplace(session_.measure(row_, repetition_++));
     reporter_.add(row_, outcome, session_.context());
     if (outcome.passed() || outcome.record() == nullptr || ranks_.place().size == 1) return;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "bench/harness/data/input_maker.hpp"
 #include "bench/harness/model/numbers.hpp"
 
@@ -31,7 +33,7 @@ io::Shape shape_in_file(const Problem& problem, const ArraySpec& array) {
 io::Shape squeezed(io::Shape shape, const ArraySpec& array) {
   const std::size_t rank = array.shape.size() + (stored_as(array.element).count > 1 ? 1 : 0);
   if (shape.size() > rank) std::erase(shape, 1);
-  if (shape.empty() && rank == 1) shape = {1};
+  if (shape.size() < std::min<std::size_t>(rank, 2)) shape.resize(std::min<std::size_t>(rank, 2), 1);
   return shape;
 }
 
@@ -94,6 +96,22 @@ void take_axes_from_files(Problem& problem) {
     take_lengths(problem.files.begin()->second->size());
 }
 
+void refuse_misspelt_name(const NamedFile& file, const std::vector<DescriptionPtr>& descriptions) {
+  const std::size_t equals = file.location.find('=');
+  std::error_code ignored;
+  if (!file.array.empty() || equals == std::string::npos || file.location.find('/') < equals ||
+      std::filesystem::exists(io::file_of(file.location), ignored))
+    return;
+  std::set<std::string> names;
+  for (const DescriptionPtr& description : descriptions) {
+    for (const ArraySpec& array : description->arrays) {
+      if (is_read(array)) names.insert(array.name);
+    }
+  }
+  throw UsageError(fmt::format("--input: {} is no file, and '{}' is none of the inputs {}", file.location,
+                               file.location.substr(0, equals), fmt::join(names, ", ")));
+}
+
 }  // namespace
 
 Stored stored_as(const Element& element) {
@@ -123,6 +141,7 @@ InputFiles::InputFiles(const Settings& settings, const std::vector<DescriptionPt
     : given_(named_files(settings.inputs, descriptions)), types_(settings.types) {
   if (std::ranges::count(given_, "-", &NamedFile::location) > 1)
     throw UsageError("--input: standard input can be read only once");
+  for (const NamedFile& file : given_) refuse_misspelt_name(file, descriptions);
   const auto unnamed = std::ranges::count(given_, "", &NamedFile::array);
   if (unnamed > 0 && unnamed < std::ssize(given_))
     throw UsageError("--input: name the array for every file, or for none");
@@ -199,9 +218,10 @@ void InputFiles::require_type(const Problem& problem, const std::vector<Descript
     std::vector<std::string> types;
     types.reserve(family.size());
     for (const DescriptionPtr& sibling : family) types.push_back(type_name(type_in_names(*sibling)));
-    throw Misfit(fmt::format("{} runs on {}, not {}", description.name, fmt::join(types, ", "),
-                             type_name(file->type())),
-                 true);
+    throw Misfit(
+        fmt::format("{} runs on {}, not {}, which {} holds", description.name, fmt::join(types, ", "),
+                    type_name(file->type()), locations_for(description).at(index)),
+        true);
   }
   const auto names_it = [&](const std::string& asked) { return asked == "all" || asked == type_name(type); };
   if (!types_.empty() && std::ranges::none_of(types_, names_it)) {

@@ -47,7 +47,10 @@ const AnyView& InputMaker::room(const Description* owner, std::size_t index, con
     return std::ranges::count(owner->lengths, extent.axis, &LengthSpec::name) > 0 &&
            !has_length(*this, extent.axis);
   };
-  const auto open = count != nullptr ? std::ranges::find_if(array.shape, is_open) : array.shape.end();
+  const auto open = std::ranges::find_if(array.shape, is_open);
+  if (open != array.shape.end() && count == nullptr)
+    throw UsageError(fmt::format("fill() must assign() '{}', since its length '{}' is not yet known",
+                                 array.name, open->axis));
   const auto elements = [&] {
     std::uint64_t product = 1;
     for (const Extent& extent : array.shape) product *= extent.of(*this);

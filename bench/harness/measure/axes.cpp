@@ -43,17 +43,21 @@ void validate_asked_axes(const Settings& settings, const std::vector<Description
   for (const auto& [name, texts] : settings.axes) {
     for (const std::string& text : texts) {
       std::vector<std::string> declared;
+      const char* takes = "its values are";
       bool taken = false;
       for (const AxisSpec& axis : all) {
         if (axis.name != name) continue;
+        if (std::holds_alternative<std::int64_t>(axis.values.front()))
+          takes = "it takes whole numbers, such as";
+        if (std::holds_alternative<double>(axis.values.front())) takes = "it takes numbers, such as";
         taken |= value_of(axis, text).has_value();
         for (const AxisValue::Value& value : axis.values) {
           if (std::ranges::count(declared, value_text(value)) == 0) declared.push_back(value_text(value));
         }
       }
       if (!taken)
-        throw UsageError(fmt::format("--axis: {} cannot be '{}'; its values are {}", name, text,
-                                     fmt::join(declared, ", ")));
+        throw UsageError(
+            fmt::format("--axis: {} cannot be '{}'; {} {}", name, text, takes, fmt::join(declared, ", ")));
     }
   }
 }

@@ -91,7 +91,14 @@ class Planner {
     for (const std::uint64_t asked : settings_.sizes.empty() ? defaults : settings_.sizes) {
       const Problem problem = any_size.resized(asked, 0);
       try {
-        offer_steps(files_.fit(problem, family_of(description)), nullptr);
+        const Problem fitted = files_.fit(problem, family_of(description));
+        for (const AxisValue& one : problem.axes) {
+          if (settings_.axes.contains(one.axis) && fitted[one.axis] != one)
+            throw Misfit(fmt::format("the input's shape makes {} {}, and not the {} of --axis", one.axis,
+                                     value_text(fitted[one.axis].value), value_text(one.value)),
+                         true);
+        }
+        offer_steps(fitted, nullptr);
       } catch (const Misfit& misfit) {
         return offer_steps(problem, &misfit);
       }

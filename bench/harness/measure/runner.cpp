@@ -46,7 +46,7 @@ CacheEmptier emptier_for(const Row& row, const Machine& machine) {
 Record Runner::measure(const Row& row, const Destinations& destinations) {
   Record record = run(row, choose(row), settings_.budget, destinations);
   if (row.kind == Kind::kMachine) limits_[row.name()] = record.counters;
-  if (row.kind == Kind::kCpu || row.kind == Kind::kGpu) screenings_[row.name()] = {record.wait_ns()};
+  if (row.kind == Kind::kCpu || row.kind == Kind::kGpu) screenings_[row.name()] = {record.ns};
   const Problem problem = data_.value().problem();  // measuring a limit takes the data's place
   hold_against_limits(record, problem, machine_, settings_.cold,
                       [&](const Row& other) { return limit(other); });
@@ -69,7 +69,7 @@ Configuration Runner::choose(const Row& row) {
   std::vector<Screening> found;
   found.reserve(row.candidates.size());
   for (const Configuration& candidate : row.candidates) found.push_back(screen(row, candidate));
-  const auto best = std::ranges::min_element(found, {}, &Screening::wait_ns);
+  const auto best = std::ranges::min_element(found, {}, &Screening::ns);
   if (!best->failure) return row.candidates[best - found.begin()];
   if (is_stray_work(found.back().failure)) std::rethrow_exception(found.back().failure);
   return row.candidates.back();
@@ -85,7 +85,7 @@ Runner::Screening Runner::screen(const Row& row, const Configuration& candidate)
   if (screenings_.contains(key)) return screenings_[key];
   try {
     const double seconds = row.candidates.size() == 1 ? 0 : kScreeningSeconds;
-    return screenings_[key] = {run(trial, candidate, {.seconds = seconds}).wait_ns()};
+    return screenings_[key] = {run(trial, candidate, {.seconds = seconds}).ns};
   } catch (const LeftOutByAll&) {
     return screenings_[key] = {INFINITY, std::current_exception()};
   } catch (const std::exception&) {

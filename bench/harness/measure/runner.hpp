@@ -23,7 +23,7 @@ class Runner {
  private:
   // What a short run of a variant showed.
   struct Screening {
-    double wait_ns = 0;
+    double ns = 0;  // by the row's own clock, which a busy host disturbs least
     std::exception_ptr failure;
   };
 

@@ -200,9 +200,32 @@ class Sampler {
     if (checks_ == 0) thread_state_.require_same_mode(execution_.threads());
     timing_.checks = execution_.verify();
     ++checks_;
-  } catch (const WrongResult&) {
+  } catch (const WrongResult& wrong) {
     execution_.inspect();
-    throw;
+    if (!needs_zeros()) throw;
+    const std::string message = wrong.what();
+    throw WrongResult(
+        message.substr(0, message.find(". ")) +
+        ". It is right if the output starts as zeros, so some of it was not written, or only added to: "
+        "clear it first, or declare it as zeroed_output().");
+  }
+
+  // In integers such a result is only slightly off, and would be taken for one that needs a tolerance.
+  bool needs_zeros() const {
+    const auto passes_from = [&](std::byte start) {
+      try {
+        execution_.poison(start);
+        execution_.get_ready(1);
+        execution_.sample(1, /*may_gate=*/false);
+        execution_.verify();
+        return true;
+      } catch (const WrongResult&) {
+        return false;
+      }
+    };
+    if (how_.expects_long_call || ranks_.place().size > 1) return false;
+    return passes_from(std::byte{0}) && !passes_from(kPoisons[checks_ % kPoisons.size()]) &&
+           passes_from(std::byte{0});
   }
 
   void check_a_call() {

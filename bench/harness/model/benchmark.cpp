@@ -17,6 +17,19 @@ Extent combined(const Extent& left, const Extent& right, Operation overflows) {
 
 }  // namespace
 
+Extent::Extent(const std::string& along) : axis(along) {
+  of = [along](const Case& at) {
+    const std::int64_t side = at[along];
+    if (side < 0)
+      throw UsageError(fmt::format("the axis '{}' is negative, and is a side of an array", along));
+    return static_cast<std::uint64_t>(side);
+  };
+}
+
+Extent operator/(const Extent& left, std::uint64_t divisor) {
+  return [=](const Case& at) { return left.of(at) / divisor; };
+}
+
 Extent operator+(const Extent& left, const Extent& right) {
   return combined(left, right, [](auto a, auto b, auto* sum) { return __builtin_add_overflow(a, b, sum); });
 }

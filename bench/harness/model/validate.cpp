@@ -90,13 +90,23 @@ void validate_halo(const Description& description) {
 
 void validate_description(const Description& description) {
   require(is_word(description.name) && description.name != "limit" && description.name != "setup",
-          "its .name may hold only letters, digits and _, and cannot be limit or setup");
+          "its name may hold only letters, digits and _, and cannot be limit or setup");
   require(std::ranges::count(description.sizes, 0) == 0, "a size must be 1 or more");
   std::set<std::string> axes;
   std::set<std::string> arrays;
   std::set<std::string> variants;
   validate_axes(description.axes, axes);
   for (const LengthSpec& length : description.lengths) validate_axes({{length.name, {0}}}, axes);
+  for (const LengthSpec& length : description.lengths) {
+    const auto sets_it = [&](const ArraySpec& array) {
+      return is_read(array) && std::ranges::count(array.shape, length.name, &Extent::axis) > 0;
+    };
+    require(length.unless_read || std::ranges::any_of(description.arrays, sets_it),
+            "the length '{}' is a side of no input, so nothing sets it; for a result of unknown length, "
+            "declare a "
+            "zeroed_output() of the most that it can have, and another output for the count",
+            length.name);
+  }
   for (const ArraySpec& array : description.arrays) {
     claim(arrays, array.name, "array");
     validate_array(description, array);

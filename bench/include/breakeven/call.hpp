@@ -46,6 +46,7 @@ struct AxisValue {
     return std::get<std::string>(value);
   }
   bool operator==(const AxisValue&) const = default;
+  bool operator==(const char* word) const { return static_cast<const std::string&>(*this) == word; }
 };
 
 // Stands for an axis, or for a length that depends on the data. Index a Case or a Call with it.

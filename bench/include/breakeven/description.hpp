@@ -13,22 +13,26 @@ using Function = std::function<void(const Call&)>;
 template <class T>
 using OfCase = std::function<T(const Case&)>;
 
-// One side of an array's shape: a number, an axis, a sum or a product of those, or a function of the case.
+// One side of an array's shape: a number, an axis, arithmetic on those, or a function of the case.
 struct Extent {
   template <std::integral T>
   Extent(T fixed) : of([fixed](const Case&) { return static_cast<std::uint64_t>(fixed); }) {}
   template <std::integral T>
-  Extent(const Axis<T>& along) : of([along](const Case& at) { return at[along]; }), axis(along.name) {}
+  Extent(const Axis<T>& along) : Extent(along.name) {}
   template <std::invocable<const Case&> F>
   Extent(F function) : of(std::move(function)) {}
 
   OfCase<std::uint64_t> of;
   std::string axis;  // where it is exactly an axis, which a file's shape can then set
+
+ private:
+  explicit Extent(const std::string& along);
 };
 
 Extent operator+(const Extent& left, const Extent& right);
 Extent operator-(const Extent& left, const Extent& right);
 Extent operator*(const Extent& left, const Extent& right);
+Extent operator/(const Extent& left, std::uint64_t divisor);  // rounded down
 
 // A number passes if |got - expected| <= absolute + relative * |expected|. Two zeros ask for the same bits.
 struct Tolerance {

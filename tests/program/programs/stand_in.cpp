@@ -93,6 +93,7 @@ std::vector<Workload> toys() {
       toy("tires", {{.name = "cpu_fourth", .prepare = hang_in_fourth_repetition}}),
       toy("slow", {{"cpu_sleeps", microsecond_an_item}}),
       toy("later", {{"cpu_tuned", throw_in_later_pieces}, {"gpu_tuned", throw_in_later_pieces}}),
+      toy("crash", {{"cpu_aborts", [](const AnyJob&) { std::abort(); }}}),
       toy("cpus", {{"gpu_tuned", tell_cpus_of_later_pieces}}),
       toy("fault", {{"gpu_before", copy_on_host},
                     {"gpu_faults", [](const AnyJob&) { gpu::fault_host_gpu(); }},
