@@ -6,12 +6,13 @@ import signal
 import sys
 
 from breakeven_tools.compare import command as compare
-from breakeven_tools.errors import UNUSABLE, UsageError, say
+from breakeven_tools.errors import FAILED, UNUSABLE, Crash, UsageError, say
 from breakeven_tools.estimate import command as gpu
 from breakeven_tools.explain import command as explain
 from breakeven_tools.flags import split_off_compiler_flags
 from breakeven_tools.report import command as report
 from breakeven_tools.search import command as search
+from breakeven_tools.text import one_line
 
 COMMANDS = {"search": search, "compare": compare, "report": report, "explain": explain, "gpu": gpu}
 
@@ -34,7 +35,14 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     if arguments[:1] not in (["search"], ["explain"]):
         return make_parser().parse_args(arguments)
     ours, compiler_flags = split_off_compiler_flags(arguments)
-    options = make_parser().parse_args(ours)
+    parser = make_parser()
+    options, unknown = parser.parse_known_args(ours)
+    if unknown:
+        hint = search.hint_for(unknown[0], options.workload) if arguments[0] == "search" else ""
+        parser.exit(
+            UNUSABLE,
+            f"breakeven: {arguments[0]} does not take {one_line(unknown[0])}: {hint or 'see --help'}\n",
+        )
     options.compiler_flags = compiler_flags
     return options
 
@@ -52,6 +60,9 @@ def main(arguments: list[str] | None = None) -> int:
         return status
     except UsageError as error:
         say(str(error))
+    except Crash as crash:
+        say(str(crash))
+        return FAILED
     except BrokenPipeError:
         sys.stdout = io.StringIO()  # or Python flushes again on its way out, and complains
         return 128 + signal.SIGPIPE

@@ -13,5 +13,9 @@ class UsageError(Exception):
     """Flags, files or a machine that a tool cannot work with. The message names the cause."""
 
 
+class Crash(Exception):
+    """A signal ended the benchmark program. That is a failure of the code under test."""
+
+
 def say(message: str) -> None:
     print("breakeven:", one_line(message), file=sys.stderr)

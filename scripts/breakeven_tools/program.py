@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from breakeven_tools.builder import CHECKOUT, build, is_source
-from breakeven_tools.errors import UNUSABLE, UsageError
+from breakeven_tools.errors import UNUSABLE, Crash, UsageError
 from breakeven_tools.keys import Key
 from breakeven_tools.names import parse_name
 from breakeven_tools.runs import Run, load
@@ -112,10 +112,13 @@ class Program:
                 return load(out)
         raise Refusal("the time limit was reached") if ending.status is None else self._fault(ending)
 
-    def _fault(self, ending: Ending) -> UsageError:
+    def _fault(self, ending: Ending) -> UsageError | Crash:
         """The program's messages are passed on as they are."""
         messages = "; ".join(ending.messages.splitlines())
         if ending.status == UNUSABLE and messages:
             return Refusal(messages)
+        if ending.status is not None and ending.status < 0:
+            cause = f"signal {-ending.status} ({signal.strsignal(-ending.status)})"
+            return Crash(f"{self.path} was ended by {cause}" + (f": {messages}" if messages else ""))
         what = "did not answer" if ending.status is None else f"ended with status {ending.status}"
         return UsageError(f"{self.path} {what}" + (f": {messages}" if messages else ""))

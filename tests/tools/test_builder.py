@@ -7,7 +7,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tool_support import BENCH, SCRIPTS, call, needed, start
+from tool_support import BENCH, SCRIPTS, call, needed, start, write_script
+
+from breakeven_tools import builder
 
 PROGRAMS = Path(__file__).with_name("programs")
 QUICK = ["--gpu=h100", "--benchmark_min_time=3x", "--max_size=2^16"]
@@ -36,6 +38,23 @@ def build(tmp_path):
 def test_refusals(capsys, arguments, cause):
     status, _, message = call(capsys, *arguments)
     assert status == 2 and cause in message
+
+
+@pytest.mark.parametrize(
+    ("listed", "chosen"),
+    [
+        ("9.0 9.0", "90"),
+        ("6.1 9.0", "90"),
+        ("9.0 12.0", "90;75-virtual"),
+        ("6.1", "75-virtual"),
+        ("", "75-virtual"),
+    ],
+)
+def test_only_gpus_that_the_compiler_knows_get_machine_code(tmp_path, monkeypatch, listed, chosen):
+    write_script(tmp_path / "nvidia-smi", f"printf '%s\\n' {listed}")
+    nvcc = write_script(tmp_path / "nvcc", "echo sm_61 sm_75 sm_90")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert builder._gpu_architectures(str(nvcc)) == chosen
 
 
 def test_a_file_is_built_once_with_optimisation_and_searched(build, tmp_path):

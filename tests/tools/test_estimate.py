@@ -56,6 +56,18 @@ def test_a_search_against_a_published_gpu(fake):
     assert output.count("scan f32 (estimate)") == 2 and "the NVIDIA H200 was not" in output
 
 
+def test_a_saved_search_is_reported_against_its_gpu_or_asks_for_one(fake, tmp_path, capsys):
+    (tmp_path / "sheet.json").write_text('{"gb_per_s": 300, "f32_tflops": 8}')
+    for gpu, words in [("H200", "the NVIDIA H200 was not"), (tmp_path / "sheet.json", "add --gpu=h100")]:
+        fake.data("--gpu", gpu, "--max_size=2^16", "--out", tmp_path / "found.json", **NO_GPU_SCAN)
+        assert words in call(capsys, "report", tmp_path / "found.json", "--out", tmp_path / "out")[1]
+
+
+def test_a_serial_workload_is_not_said_to_race_all_cores(fake):
+    output = fake.search("--gpu=h100", **NO_GPU_SCAN | {"one_core": {}})[1]
+    assert "one download, against the best CPU row" in output
+
+
 def test_a_gpu_here_is_not_measured_when_another_is_named(fake):
     fake.data("--gpu=h100", workload="scan")
     assert not any(re.search("gpu_|e2e_", flags["benchmark_filter"]) for flags in fake.starts())
@@ -111,7 +123,10 @@ def test_a_workload_with_only_cpu_code_gets_a_best_case_from_this_gpus_limits(fa
     assert all(one["estimated"] and one["best_case"] for one in found)
     assert pick(found, "resident", "all_cores")["from_n"] == pytest.approx(8000 / 0.9, rel=0.02)
     output = fake.search(**model)[1]
-    assert "on the GPU, even a perfect kernel loses below n=8,900, and wins at most 10.0×" in output
+    assert (
+        "on the GPU, even a perfect kernel loses below n=8,900, and wins at most 10.0× up to n=268,435,456"
+        in output
+    )
     assert "transfers, even a perfect kernel loses below n=10,000, and wins at most 5.00×" in output
 
 

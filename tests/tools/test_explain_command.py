@@ -46,7 +46,7 @@ def test_our_own_kernels_are_left_out_but_not_a_users_of_the_same_name(explain):
 
 def test_saved_files_give_the_same_explanation(explain, tmp_path, capsys):
     found = explain({"gpu_a": ["a()"]}, "--out", tmp_path / "new" / "saved")[1]
-    files = ["--run", tmp_path / "new/saved/run.json", "--counters", tmp_path / "new/saved/counters.csv"]
+    files = [tmp_path / "new/saved/run.json", "--counters", tmp_path / "new/saved/counters.csv"]
     assert json.loads(call(capsys, "explain", *files, "--format=json")[1]) == found
 
 
@@ -75,6 +75,9 @@ def test_without_counters_it_says_why_and_goes_on(fake, tmp_path, body, advice):
     ("flags", "cause"),
     [
         ([], "choose the rows with --benchmark_filter"),
+        (["add/gpu"], "say --benchmark_filter=add/gpu"),
+        (["absent.cpp"], "absent.cpp: No such file"),
+        ([SUITE, "--bench=other"], "already named"),
         (["--counters=a.csv"], "--counters goes with --run"),
         (["--run", SUITE, "--sizes=10"], "with --run, nothing is started"),
         (["--run", SUITE, "--benchmark_filter=*add"], "is not a regular expression"),
@@ -90,5 +93,5 @@ def test_refusals_name_their_cause(capsys, flags, cause):
 
 def test_the_real_programs_cpu_rows():
     flags = ["--benchmark_filter=^add/cpu_s", "--sizes=1000", "--benchmark_min_time=5x"]
-    result = start(SCRIPTS / "explain", "--bench", needed(BENCH), *flags)
+    result = start(SCRIPTS / "explain", needed(BENCH), *flags)
     assert result.returncode == 0 and result.stdout.count("fit in the CPU's cache") == 2

@@ -14,7 +14,7 @@ from fake_search import (
     crossing_of,
     sizes_in,
 )
-from tool_support import BENCH, SCRIPTS, call, needed, start
+from tool_support import BENCH, SCRIPTS, call, needed, start, write_script
 
 from breakeven_tools import flags
 
@@ -67,7 +67,7 @@ def test_no_size_fits(fake):
 
 def test_the_time_limit_keeps_the_finished_rows(fake):
     status, output, _ = fake.search("--time_limit=5", hangs_from=2**26)
-    assert status == 0 and "stopped early" in output
+    assert status == 0 and "stopped early" in output and "saxpy f32 did not fit in --time_limit=5." in output
     assert answers_in(output)[MOVED_ALL].startswith("never, up to n=16,777,216")
 
 
@@ -194,6 +194,35 @@ def test_the_report_of_the_saved_rows_gives_the_same_answers(fake, tmp_path, cap
 def test_refusals_name_their_cause(fake, flags, model, cause):
     status, output, messages = fake.search(*flags, **model)
     assert (status, output) == (2, "") and cause in messages and "measuring" not in messages
+
+
+@pytest.mark.parametrize(
+    ("argument", "hint"),
+    [
+        ("--sizes=100", "up to --max_size"),
+        ("--input=a.npy", "breakeven report run.json"),
+        ("--benchmark_filter=cpu", "WORKLOAD --bench=FILE"),
+        ("kmeans", "say kmeans --bench=mine.cpp"),
+        ("--other", "does not take --other: see --help"),
+    ],
+)
+def test_the_programs_own_flags_get_a_hint(capsys, argument, hint):
+    with pytest.raises(SystemExit, match="2"):
+        call(capsys, "mine.cpp", argument)
+    assert hint in capsys.readouterr().err
+
+
+def test_a_built_program_in_place_of_a_workload(fake, capsys):
+    status, _, message = call(capsys, fake.path)
+    assert status == 2 and f"WORKLOAD --bench={fake.path}" in message
+
+
+@pytest.mark.parametrize("command", ["mine", "explain"])
+def test_a_crash_is_a_failure_and_is_named(tmp_path, capsys, command):
+    listing = 'case "$*" in *list_tests*) echo mine/gpu_a/f32/n:1/manual_time; exit; esac'
+    program = write_script(tmp_path / "mine", f"{listing}\necho crashed in mine/gpu_a >&2; kill -SEGV $$")
+    status, _, message = call(capsys, command, "--bench", program)
+    assert status == 1 and "signal 11 (Segmentation fault): crashed in mine/gpu_a" in message
 
 
 def test_the_real_program_without_a_gpu(monkeypatch):

@@ -60,7 +60,9 @@ def _best_case(name: str, found: Answer) -> str:
     opening = f"For {name}, {'with the data on the GPU' if found.gpu == RESIDENT else 'with transfers'}"
     if not found.start:
         return f"{opening}, even a perfect kernel has no clear lead up to n={found.points[-1].n:,}."
-    gain = f"wins at most {factor(found.best.speedup)}"
+    gain = (
+        f"wins at most {factor(found.best.speedup)} up to n={found.points[-1].n:,}, the largest size measured"
+    )
     if found.start.size <= found.points[0].n:
         return f"{opening}, even a perfect kernel {gain}."
     return f"{opening}, even a perfect kernel loses below {_size(found.start.size)}, and {gain}."

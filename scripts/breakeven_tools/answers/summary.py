@@ -7,11 +7,12 @@ from breakeven_tools.answers.answer import Answer, answers, subject_json
 from breakeven_tools.answers.calls import CallCosts, call_costs
 from breakeven_tools.answers.caveats import caveats
 from breakeven_tools.document import Block, Bullets, Cell, Number, Paragraph, Table
-from breakeven_tools.keys import Json
+from breakeven_tools.keys import Json, Kind
 from breakeven_tools.series import Basis, Series
 from breakeven_tools.text import listed, short_count, significant
 
 NO_VERDICT = "No verdict: it takes a CPU row and a GPU row of one case, both of which passed."
+ESTIMATE_HINT = " For an estimate from CPU rows alone, add --gpu=h100 or --gpu=FILE."
 CALL_TABLE_SPACING = 3.9  # a search crowds its sizes around the crossings
 
 
@@ -34,7 +35,8 @@ def summary(every_series: list[Series], warnings: list[str]) -> list[Block]:
     named = {s.workload if counts[s.workload] == 1 else s.title: s for s in over_sizes}
     sentences = [*dict.fromkeys(series.origin for series, _ in found if series.origin), *advice(named)]
     sentences += _caveats(named) + [text for _, each in found for text in _overruled(each)] + warnings
-    blocks = blocks or [Paragraph(NO_VERDICT)]
+    only_cpu = every_series and all(row.kind == Kind.CPU for one in every_series for row in one.rows())
+    blocks = blocks or [Paragraph(NO_VERDICT + (ESTIMATE_HINT if only_cpu else ""))]
     return [*blocks, Bullets(sentences)] if sentences else blocks
 
 

@@ -24,7 +24,7 @@ TARGETS = {
     "scan.hpp": "algorithms",
     "stencil.cuh": "algorithms",
 }
-OLDEST_GPU = "75-virtual"
+OLDEST_GPU = 75
 
 
 def is_source(name: str) -> bool:
@@ -106,15 +106,23 @@ def _cuda_settings(source: Path, flags: list[str]) -> dict[str, str]:
     if any(flag.startswith(("-arch", "-gencode", "--gpu-architecture", "--generate-code")) for flag in flags):
         architectures = "OFF"
     else:
-        architectures = os.environ.get("CUDAARCHS") or _gpu_architectures()
+        architectures = os.environ.get("CUDAARCHS") or _gpu_architectures(nvcc)
     return {"CMAKE_CUDA_COMPILER": nvcc, "CMAKE_CUDA_ARCHITECTURES": architectures}
 
 
-def _gpu_architectures() -> str:
-    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-    listed = subprocess.run(query, capture_output=True, text=True).stdout if shutil.which(query[0]) else ""
-    capabilities = re.findall(r"^(\d+)\.(\d)$", listed, re.MULTILINE)
-    return ";".join(sorted({major + minor for major, minor in capabilities})) or OLDEST_GPU
+def _gpu_architectures(nvcc: str) -> str:
+    """Machine code for each GPU here that the compiler knows. PTX serves a newer one, or none."""
+    listed = _output("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader")
+    here = {int(major + minor) for major, minor in re.findall(r"^(\d+)\.(\d)$", listed, re.MULTILINE)}
+    known = set(map(int, re.findall(r"sm_(\d+)", _output(nvcc, "--list-gpu-code"))))
+    usable = [
+        str(one) if one in known else f"{OLDEST_GPU}-virtual" for one in sorted(here) if one >= OLDEST_GPU
+    ]
+    return ";".join(dict.fromkeys(usable)) or f"{OLDEST_GPU}-virtual"
+
+
+def _output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True).stdout if shutil.which(command[0]) else ""
 
 
 def _package() -> Path:

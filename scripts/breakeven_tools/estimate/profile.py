@@ -44,8 +44,12 @@ def reference_limits() -> Limits:
     return limits
 
 
+def published_names() -> list[str]:
+    return sorted(folder.name for folder in PUBLISHED.iterdir())
+
+
 def find_profile(given: str) -> Profile:
-    known = sorted(folder.name for folder in PUBLISHED.iterdir())
+    known = published_names()
     if given.lower() in known:
         return published(given.lower())
     path = Path(given)

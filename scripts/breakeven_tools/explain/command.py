@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from breakeven_tools import flags, machine
+from breakeven_tools.builder import is_source
 from breakeven_tools.errors import FAILED, OK, UsageError, say
 from breakeven_tools.explain import ncu, wording
 from breakeven_tools.explain.counters import Launch, csv_text, read_launches
@@ -26,6 +27,7 @@ _METHOD = ("benchmark_min_time", "max_row_seconds", "threads", "devices", "seed"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="short for --run if it ends in .json, and else for --bench")
     add("--benchmark_filter", metavar="REGEX", help="the rows to explain; -REGEX, the others")
     add(
         "--bench",
@@ -93,7 +95,20 @@ def _load(options: argparse.Namespace) -> tuple[Run, list[Launch], str]:
     return replace(run, rows=rows), launches, ""
 
 
+def _place_file(options: argparse.Namespace) -> None:
+    if options.bench or options.saved_run:
+        raise UsageError(f"{options.file}: a file is already named by --bench or --run")
+    if options.file.lower().endswith(".json"):
+        options.saved_run = Path(options.file)
+    elif Path(options.file).is_file() or is_source(options.file):
+        options.bench = options.file
+    else:
+        raise UsageError(f"{options.file} is no file. To choose rows, say --benchmark_filter={options.file}")
+
+
 def run(options: argparse.Namespace) -> int:
+    if options.file:
+        _place_file(options)
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
     found, launches, note = _load(options) if options.saved_run else _measure(options)

@@ -11,7 +11,7 @@ from breakeven_tools.answers import summary, verdicts
 from breakeven_tools.document import as_plain_text
 from breakeven_tools.errors import OK, say
 from breakeven_tools.estimate.complete import answering_series
-from breakeven_tools.estimate.profile import find_profile
+from breakeven_tools.estimate.profile import find_profile, published_names
 from breakeven_tools.merge import merged
 from breakeven_tools.report.writing import write_report
 from breakeven_tools.runs import Run, load
@@ -60,7 +60,10 @@ def _load_all(paths: list[Path]) -> list[Run]:
 
 
 def _answering_series(run: Run, options: argparse.Namespace) -> list[Series]:
-    gpu = options.gpu or (options.default_gpu if run.setting("gpu") == "" else None)
+    searched_against = next(
+        (name for name in published_names() if name == run.setting("estimated_gpu")), None
+    )
+    gpu = options.gpu or searched_against or (options.default_gpu if run.setting("gpu") == "" else None)
     return answering_series(run, find_profile(gpu) if gpu else None)
 
 

@@ -26,8 +26,8 @@ _HOW_TO_READ = (
 )
 _CALLS = (
     "Here the data is uploaded once with cudaMemcpy, the GPU's best variant is called many times without "
-    "waiting, and the result is downloaded once. All cores make as many calls. The GPU's start is paid once "
-    "in each process."
+    "waiting, and the result is downloaded once. The best CPU row makes as many calls. The GPU's start is "
+    "paid once in each process."
 )
 _LADDERS = (
     "The tables rank the variants by what the caller waits, and give the speed-up over the best CPU row. "

@@ -12,6 +12,7 @@ from breakeven_tools.answers import summary, verdicts
 from breakeven_tools.builder import is_source
 from breakeven_tools.document import Bullets, Paragraph, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError
+from breakeven_tools.estimate.profile import published_names
 from breakeven_tools.keys import Key
 from breakeven_tools.merge import json_text, merged
 from breakeven_tools.program import Program, find_program
@@ -20,6 +21,7 @@ from breakeven_tools.saving import save_all
 from breakeven_tools.search.gpu_side import GpuSide, choose_gpu_side
 from breakeven_tools.search.rounds import Search, Subject
 from breakeven_tools.series import Series, series_of, step_series_of
+from breakeven_tools.sides import strongest_cpu
 from breakeven_tools.text import one_line
 
 SIZES_SHARE = 0.75  # of the time limit, where a search over steps is to follow
@@ -68,9 +70,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.take_compiler_flags(parser)
 
 
+def hint_for(argument: str, workload: str) -> str:
+    """For an argument that the search does not take, but that a user may well try."""
+    if not argument.startswith("-"):
+        return (
+            one_line(f"for one workload of a file, say {argument} --bench={workload}")
+            if is_source(workload)
+            else ""
+        )
+    run_it = (
+        "run the program with that flag and --benchmark_out=run.json, and then `breakeven report run.json`"
+    )
+    return {
+        "--sizes": f"it chooses its own sizes, up to --max_size. For fixed sizes, {run_it}",
+        "--input": f"a file has only one size, so {run_it}",
+        "--benchmark_filter": "it screens the variants itself. For one workload, say WORKLOAD --bench=FILE",
+    }.get(argument.partition("=")[0], "")
+
+
 def _program(options: argparse.Namespace) -> Program:
     if is_source(options.workload) and options.bench:
         raise UsageError(f"--bench: the program is to be built from {options.workload}")
+    if "/" in options.workload and not is_source(options.workload) and os.path.isfile(options.workload):
+        raise UsageError(f"to search a built program, name a workload: WORKLOAD --bench={options.workload}")
     path = find_program(
         options.workload if is_source(options.workload) else options.bench, options.compiler_flags
     )
@@ -86,7 +108,10 @@ def _subjects(program: Program, options: argparse.Namespace) -> dict[Subject, li
     if not chosen:
         known = ", ".join(dict.fromkeys(key.workload for key in listed)) or "none"
         in_types = f" in {options.types}" if options.types else ""
-        raise UsageError(f"there is no workload '{options.workload}'{in_types}; the program has {known}")
+        hint = ". A built program goes in --bench" if os.path.isfile(options.workload) else ""
+        raise UsageError(
+            f"there is no workload '{options.workload}'{in_types}; the program has {known}{hint}"
+        )
     if all(key.steps is None for key in chosen):
         for flag in flags.passed_on(options, "steps", "steps_at"):
             raise UsageError(f"{flag}: {options.workload} has no steps")
@@ -111,6 +136,8 @@ def _save(found: Run, program: Program, options: argparse.Namespace) -> None:
         "executable": Path(program.path).name,
         "breakeven_arguments": ["search", Path(options.workload).name, *given],
     }
+    if options.gpu and options.gpu.lower() in published_names():
+        origin["breakeven_estimated_gpu"] = options.gpu.lower()
     save_all({options.out: json_text(replace(found, context=found.context | origin)).encode()})
 
 
@@ -138,9 +165,22 @@ def _search(
     return runs
 
 
+def _with_time_limit_named(found: Run, subject: Subject, options: argparse.Namespace) -> Run:
+    if not found.setting("interrupted"):
+        return found
+    warning = (
+        f"The search of {subject.workload} {subject.type} did not fit in "
+        f"--time_limit={options.time_limit:g}. Raise that, or lower --max_size."
+    )
+    return replace(
+        found, context=found.context | {"breakeven_warnings": [*found.program_warnings(), warning]}
+    )
+
+
 def _details(series: Series) -> str:
     calls = summary.calls_table(series)
-    heading = Paragraph("With many calls between one upload and one download, against all cores:")
+    rival = strongest_cpu(series).title
+    heading = Paragraph(f"With many calls between one upload and one download, against {rival}:")
     return f"\n{verdicts.as_text(series)}\n" + ("\n" + as_plain_text([heading, *calls]) if calls else "")
 
 
@@ -155,7 +195,7 @@ def run(options: argparse.Namespace) -> int:
     for subject, listed in subjects.items():
         if not (runs := _search(program, subject, listed, gpu, options)):
             continue
-        results.append(result := merged(runs + gpu.machine_runs))
+        results.append(result := _with_time_limit_named(merged(runs + gpu.machine_runs), subject, options))
         if options.out:
             _save(merged(results), program, options)
         over_sizes = list(map(gpu.complete, series_of(result)))
