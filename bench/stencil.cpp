@@ -6,11 +6,6 @@
 namespace breakeven::workloads {
 namespace {
 
-template <class T>
-T value_of(std::uint32_t word) {
-  return std::is_integral_v<T> ? static_cast<T>(word) : static_cast<T>(unit(word));
-}
-
 std::uint64_t default_steps(std::uint64_t n) {
   if (n <= 100'000) return 10'000;
   return n <= 1'000'000 ? 1'000 : 100;
@@ -62,7 +57,7 @@ Benchmark stencil_in() {
   Benchmark stencil = built_in("stencil");
   const auto n = stencil.size({2'000, 100'000, 1'000'000, 1 << 24});
   stencil.steps(default_steps);
-  const auto in = stencil.input<T>("in", {n}, from_words<T>(value_of<T>)).takes_signed();
+  const auto in = stencil.input<T>("in", {n}, from_words<T>(cell_of<T>)).takes_signed();
   const auto out = stencil.output<T>("out", {n}).takes_signed();
   const auto spare = stencil.scratch<T>("spare", {n});
   stencil.operations(per_update(std::is_integral_v<T> ? 2 : 3));
