@@ -8,7 +8,7 @@ from running import BENCH, BUILD, measure, mpirun, run
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 CPU = ["cpu_scalar", "cpu_simd", "cpu_omp", "cpu_tuned"]
 GPU = ["gpu_launch", "gpu_shared", "gpu_graph", "gpu_grid_sync", "gpu_tuned"]
-WRAPPED = ["e2e_pageable", "e2e_page_locked", "multi_gpu_tuned"]
+WRAPPED = ["e2e_pageable", "e2e_page_locked", "multi_one_thread", "multi_threads", "multi_openmp"]
 
 
 def stepped(grid, steps):
@@ -74,7 +74,7 @@ def test_a_grid_from_a_file_matches_numpy(shape, dtype, tmp_path):
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), stepped(grid, 7), strict=True)
 
 
-@pytest.mark.parametrize("variant", ["gpu_tuned", "multi_gpu_tuned"])
+@pytest.mark.parametrize("variant", ["gpu_tuned", "multi_threads"])
 @pytest.mark.parametrize("shape", [(301, 700), (90, 70, 66)], ids=str)
 def test_an_hdf5_grid_on_the_gpu_matches_numpy(shape, variant, with_gpu, tmp_path):
     grid = random_grid(shape, np.float32)
