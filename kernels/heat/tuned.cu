@@ -10,7 +10,7 @@ namespace breakeven::gpu {
 
 template <class T>
 TunedStencil<T> make_heat_tuned(GridShape shape) {
-  const auto owning = [](auto stencil) -> TunedStencil<T> {
+  const auto owning = [](const auto& stencil) -> TunedStencil<T> {
     return [stencil](std::span<const T> in, std::span<T> out, std::uint64_t steps, Stream stream) {
       (*stencil)(in, out, steps, stream);
     };

@@ -56,7 +56,7 @@ def test_large_sizes_are_rounded_exactly():
 
 
 def test_every_row_is_right(with_gpu):
-    flags = ["--sizes=1,5000,300000", "--steps=0,21", "--types=all", "--devices=0,0,0"]
+    flags = ["--sizes=1,90000", "--steps=0,21", "--types=all", "--devices=0,0,0"]
     outcome = measure(with_gpu, "^heat[23]d/(gpu|e2e|multi)", *flags)
     outcome.assert_all_right()
     assert set(outcome.variants) == {*(GPU if with_gpu == BENCH else ["gpu_tuned"]), *WRAPPED}

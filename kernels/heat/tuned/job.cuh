@@ -14,7 +14,8 @@ template <class T, int kRank>
 using Neighbourhood = std::conditional_t<kRank == 2, Neighbourhood2D<T>, Neighbourhood3D<T>>;
 
 template <class T, class Rule, int kRank>
-constexpr bool kReadsSource = std::is_invocable_v<const Rule&, Neighbourhood<T, kRank>, T>;
+constexpr bool kReadsSource =
+    requires(const Rule& rule, Neighbourhood<T, kRank> cells, T source) { rule(cells, source); };
 
 // The grids that a rule reads.
 template <class T, class Rule, int kRank>

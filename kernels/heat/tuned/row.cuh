@@ -50,7 +50,7 @@ __device__ __forceinline__ void with_widest_moves(const Job<T>& job, Move move) 
 // them, and keep each answer in a register of its own.
 template <class Mask>
 __device__ __forceinline__ Mask unhoisted(Mask mask) {
-  if constexpr (sizeof(Mask) == 4) {
+  if constexpr (sizeof(Mask) == 4) {  // NOLINT(bugprone-branch-clone): the registers differ
     asm volatile("" : "+r"(mask));
   } else {
     asm volatile("" : "+l"(mask));
