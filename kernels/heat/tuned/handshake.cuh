@@ -1,5 +1,5 @@
-// Between two passes of one launch, a block waits only for the blocks whose cells overlap its own. That takes
-// about half as long as a grid-wide barrier.
+// Between two passes of one launch, a block waits only for the blocks whose cells overlap its own. That is
+// quicker than a grid-wide barrier.
 //
 // Each block has a flag in global memory that counts its passes. A cooperative launch keeps every block
 // running, so each wait ends. Passes write two grids in turn, and that is safe: a block finishes pass p + 2

@@ -1,5 +1,6 @@
-// What each kernel is compiled for, and the shared memory that follows from it. The numbers are the fastest
-// that were found on an H100. A rule with a source keeps more in registers, so it gets smaller shapes.
+// What each kernel is compiled for, and the shared memory that follows from it. The numbers were chosen by
+// timing the built-in rule on an H100. A rule with a source keeps more in registers, so it gets smaller
+// shapes.
 #pragma once
 
 #include <cstddef>
