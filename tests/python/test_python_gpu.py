@@ -143,7 +143,8 @@ def test_a_numba_kernel_writes_into_its_argument(monkeypatch):
 
     @cuda.jit
     def scale(x, factor, out):
-        if (i := cuda.grid(1)) < x.size:
+        i = cuda.grid(1)
+        if i < x.size:
             out[i] = factor * x[i]
 
     functions = {
