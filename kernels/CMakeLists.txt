@@ -18,14 +18,14 @@ function(breakeven_workload name)
   target_link_libraries(breakeven_${name} PUBLIC breakeven_cuda)
 endfunction()
 
-foreach(workload add pi scan stencil)
+foreach(workload add heat pi scan stencil)
   add_subdirectory(${workload})
 endforeach()
 
-# What users link. The stencil is a template, so they compile our internal headers.
+# What users link. The stencils are templates, so they compile our internal headers.
 add_library(breakeven_algorithms INTERFACE)
 add_library(breakeven::algorithms ALIAS breakeven_algorithms)
-target_link_libraries(breakeven_algorithms INTERFACE breakeven_scan breakeven_stencil)
+target_link_libraries(breakeven_algorithms INTERFACE breakeven_heat_plan breakeven_scan breakeven_stencil)
 target_include_directories(breakeven_algorithms INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_options(breakeven_algorithms INTERFACE ${BREAKEVEN_STANDARD_FLAGS})
 

@@ -13,6 +13,8 @@ X86_WRAPPERS = {"_ZN9breakeven3cpu11with_avx512": "%zmm", "_ZN9breakeven3cpu9wit
 # What each file's inner loops must do in whole NEON vectors: 4s is four 32-bit lanes, 2d two 64-bit ones.
 NEON = {
     "add": ["fdiv 4s", "fdiv 2d"],
+    "heat": ["add 4s", "fadd 4s", "fadd 2d"],
+    "heat_tuned": ["add 4s", "fadd 4s", "fadd 2d"],
     "pi": ["fcmge 4s", "fcmeq 4s", "umull 2d", "scvtf 4s"],
     "random": ["umull 2d"],
     "scan": ["add 4s", "add 2d", "fadd 2d"],
@@ -71,8 +73,9 @@ def arm_faults(files):
 def main(processor, objdump, library):
     files = disassemble(objdump, library)
     faults = list(x86_faults(files) if processor == "x86_64" else arm_faults(files))
-    if re.search(PACKED_ARITHMETIC, "".join(files["scalar"].values())):
-        faults.append("scalar.cpp was vectorised")
+    for file in ["scalar", "heat_scalar"]:
+        if re.search(PACKED_ARITHMETIC, "".join(files[file].values())):
+            faults.append(f"{file}.cpp was vectorised")
     return "\n".join(faults) or None
 
 

@@ -18,7 +18,12 @@ from breakeven_tools.errors import UsageError, say
 CHECKOUT = Path(__file__).parents[3]  # if the tools are in one
 LANGUAGES = {".cu": "CUDA", ".cpp": "CXX", ".cc": "CXX", ".cxx": "CXX"}
 # The target that a file needs if it includes one of these headers. Any other needs breakeven::breakeven.
-TARGETS = {"harness.hpp": "harness", "scan.hpp": "algorithms", "stencil.cuh": "algorithms"}
+TARGETS = {
+    "harness.hpp": "harness",
+    "grid_stencil.cuh": "algorithms",
+    "scan.hpp": "algorithms",
+    "stencil.cuh": "algorithms",
+}
 OLDEST_GPU = "75-virtual"
 
 
