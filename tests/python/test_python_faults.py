@@ -135,7 +135,7 @@ def test_ctrl_c_reaches_a_function_that_runs_no_python():
     signal.setitimer(signal.ITIMER_REAL, 0.5)
     try:
         with pytest.raises(KeyboardInterrupt):
-            measure({"numpy": np.negative}, min_time=3600, threads=1)
+            measure({"numpy": np.negative}, min_time=60, threads=1)
     finally:
         signal.signal(signal.SIGALRM, previous)
 
