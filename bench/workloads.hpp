@@ -15,7 +15,7 @@ std::vector<Benchmark> stencil();
 
 inline std::vector<Benchmark> all() {
   std::vector<Benchmark> all;
-  for (const auto& family : {add(), pi(), scan(), stencil(), heat()})
+  for (const auto& family : {add(), heat(), pi(), scan(), stencil()})
     all.insert(all.end(), family.begin(), family.end());
   return all;
 }

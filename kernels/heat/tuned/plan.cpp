@@ -100,7 +100,9 @@ Plan in_place(Plan plan, const Device& device, const Problem& problem, BlockCycl
     const auto waves = static_cast<double>(divide_up(plan.blocks(), device.sms));
     const double moving =
         moving_cycles(device, problem, (problem.grids + 1.0) * problem.cells() / device.sms);
-    plan.cycles = count * kLaunchCycles + std::max(waves * (stepping + count * cycles.start), count * moving);
+    // Working and moving overlap, but not wholly.
+    const double working = waves * (stepping + count * cycles.start);
+    plan.cycles = count * kLaunchCycles + std::max(working, count * moving) + 0.01 * working;
   }
   return plan;
 }
