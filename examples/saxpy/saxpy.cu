@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
   const auto y = saxpy.input<float>("y", {n}, breakeven::uniform(0, 1));
   // One processor may fuse the multiplication and the addition, and the other not.
   const auto out = saxpy.output<float>("out", {n}).tolerance({.relative = 1e-6});
+  saxpy.time_is_independent_of_data();
   saxpy.split(x, y, out);
 
   saxpy.cpu("loop", [=](const Call& call) { on_cpu(call[x], call[y], call[out]); });

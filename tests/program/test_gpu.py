@@ -37,7 +37,9 @@ def test_a_second_process_on_the_gpu_is_flagged():
     with subprocess.Popen(command, stdout=subprocess.PIPE) as other:
         other.stdout.readline()  # its first row is over, and its long one begins
         (row,) = measure(PROBES, "^spin/gpu_10us").rows
+        beside = measure(BENCH, "^(pi|scan)/gpu_", "--sizes=10,1e5")
         other.kill()
+    beside.assert_all_right()
     assert (row["gpu_busy"], "another process" in row["label"]) == (1, True)
 
 

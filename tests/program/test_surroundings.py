@@ -48,6 +48,13 @@ def test_a_second_process_on_the_gpu_is_flagged():
     assert "another process on the GPU" in outcome.rows[1]["label"]
 
 
+def test_a_gpu_that_is_slow_to_wait_for_fails_only_the_rows_that_use_another_stream():
+    env = {"STAND_IN_SLOW_WAIT_NS": "20000"}
+    measure(STAND_IN, "^(add|scan)/(gpu|e2e)_", "--sizes=10,1000", env=env).assert_all_right()
+    outcome = measure(STAND_IN, "^stray/(gpu_|e2e_pageable)", env=env)
+    assert ["another stream" in row["error_message"] for row in outcome.rows] == [True, True]
+
+
 def test_a_coarse_clocks_tick_is_recorded_and_times_fall_between_ticks():
     flags = ["--sizes=1000", "--benchmark_min_time=999x"]
     outcome = measure(STAND_IN, "^add/gpu_", *flags, env={"STAND_IN_TICK_NS": "1024"})

@@ -33,7 +33,7 @@ io::Shape shape_in_file(const Problem& problem, const ArraySpec& array) {
 io::Shape squeezed(io::Shape shape, const ArraySpec& array) {
   const std::size_t rank = array.shape.size() + (stored_as(array.element).count > 1 ? 1 : 0);
   if (shape.size() > rank) std::erase(shape, 1);
-  if (shape.size() < std::min<std::size_t>(rank, 2)) shape.resize(std::min<std::size_t>(rank, 2), 1);
+  if (shape.empty() && rank == 1) shape = {1};
   return shape;
 }
 

@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::size_t kProbes = 7;
 constexpr double kLongestProbingNs = 5e6;
-constexpr double kLeastLeftOverNs = 2000;  // two waits for an idle GPU differ by less
+constexpr double kLeastLeftOverNs = 2000;
 constexpr double kLeastStrayNs = 2000;
 constexpr double kLeastStrayShare = 0.02;
+constexpr double kBusyShare = 0.05;  // of the GPU's time, taken by other processes
 constexpr int kTickReadings = 400;
 constexpr double kTickRangeNs = 4000;
 
@@ -49,6 +50,11 @@ Sample DeviceTimer::time(Stream stream, const std::function<void()>& queue_work,
   return {stop_.ns_since(start_), wall_ns, on_host_->reading};
 }
 
+double DeviceTimer::usual_stray_ns(Stream stream) {
+  time(stream, [&] { gpu::launch_nothing(stream); }, /*gated=*/false);
+  return std::max(stray_ns_, 0.0);
+}
+
 bool DeviceTimer::while_held(Stream stream, const std::function<void()>& act) {
   const std::atomic_ref gate(on_host_->gate);
   const std::uint32_t key = gate.load() + 1;
@@ -71,10 +77,10 @@ double DeviceTimer::measure_tick(Stream stream) {
   return tick_of(readings);
 }
 
-double DeviceTimer::measure_interruptions(Stream stream) {
-  gpu::watch_for_pauses(&on_device_->reading, stream);
-  gpu::synchronize(stream);
-  return on_host_->reading;
+bool DeviceTimer::sees_another_process() {
+  gpu::watch_for_pauses(&on_device_->reading, nullptr);
+  gpu::synchronize(nullptr);
+  return on_host_->reading > kBusyShare;
 }
 
 bool is_stray(double stray_ns, double timed_ns) {
@@ -85,14 +91,21 @@ PlainCall::PlainCall(Stream stream, std::function<void()> queue_work)
     : stream_(stream), queue_work_(std::move(queue_work)) {}
 
 void PlainCall::probe(const std::function<void()>& get_ready) {
+  const auto left_over_after = [&](const std::function<void()>& queue_work) {
+    queue_work();
+    gpu::synchronize(stream_);
+    return wait_for_other_streams();
+  };
+  left_over_after([&] { gpu::launch_nothing(stream_); });  // loads its code
   std::vector<double> left_over;
-  for (const Stopwatch stopwatch; left_over.size() < kProbes; left_over.push_back(wait_for_other_streams())) {
+  std::vector<double> usual;
+  for (const Stopwatch stopwatch; left_over.size() < kProbes;) {
     if (stopwatch.ns() > kLongestProbingNs) return;  // beside such calls the slower wait costs nothing
     get_ready();
-    queue_work_();
-    gpu::synchronize(stream_);
+    left_over.push_back(left_over_after(queue_work_));
+    usual.push_back(left_over_after([&] { gpu::launch_nothing(stream_); }));
   }
-  waits_for_device_ = quantile(left_over, 0.5) > kLeastLeftOverNs;
+  waits_for_device_ = quantile(left_over, 0.5) - quantile(usual, 0.5) > kLeastLeftOverNs;
 }
 
 double PlainCall::time() const {

@@ -15,15 +15,17 @@ class DeviceTimer {
   DeviceTimer();
 
   Sample time(Stream stream, const std::function<void()>& queue_work, bool gated);
-  // For how long other streams were still at work after the last time().
+  // For how long other streams seemed to be still at work after the last time().
   double stray_ns() const { return stray_ns_; }
+  // What stray_ns() is after an empty kernel. A busy host or a shared GPU can make that far more than 0.
+  double usual_stray_ns(Stream stream);
 
   // Acts behind a closed gate, and then waits for the GPU. False if the gate had opened by itself meanwhile.
   bool while_held(Stream stream, const std::function<void()>& act);
   // The step in which the events' clock moves.
   double measure_tick(Stream stream);
-  // For what share of a few milliseconds the GPU was given to another process.
-  double measure_interruptions(Stream stream);
+  // Watches for a few milliseconds whether the GPU is given to another process.
+  bool sees_another_process();
 
  private:
   // In locked host memory, where both processors reach it.

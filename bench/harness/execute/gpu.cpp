@@ -85,11 +85,7 @@ class OnGpu final : public DatasetExecution {
     case_.inspect();
     DatasetExecution::inspect();
     // A profile has no room for the calls that would make sure.
-    for (int strays = 1; strayed_ && data().problem().guarded; ++strays) {
-      if (strays == kStraysInARow) throw StrayWork();
-      get_ready(1);
-      sample(1, /*may_gate=*/false);
-    }
+    if (strayed_ && data().problem().guarded && always_strays()) throw StrayWork();
   }
 
   Metrics verify() override {
@@ -99,8 +95,26 @@ class OnGpu final : public DatasetExecution {
     return DatasetExecution::verify();
   }
 
+  // inspect() may have made further calls.
+  void save(const Destinations& destinations) override {
+    verify();
+    DatasetExecution::save(destinations);
+  }
+
  private:
   const Launcher& launcher() const { return case_.launcher(); }
+
+  // Each call is held against an empty kernel. Beside another process the waits prove nothing, and the row is
+  // flagged in any case.
+  bool always_strays() {
+    for (int call = 0; call < kStraysInARow; ++call) {
+      const double usual_ns = timer_.usual_stray_ns(launcher().stream());
+      get_ready(1);
+      const double ns = sample(1, /*may_gate=*/false).ns;
+      if (!is_stray(timer_.stray_ns() - usual_ns, ns)) return false;
+    }
+    return !timer_.sees_another_process();
+  }
 
   // Both ends of every output.
   std::vector<std::byte> glimpse_outputs(Stream stream) const {

@@ -139,9 +139,10 @@ class OnGpu final : public InOwnArrays {
          work.empty() || (work.size() < kProbes && stopwatch.ns() < kLongestProbingNs);) {
       idle.push_back(time_gated([] {}).ns);
       launch.push_back(time_gated([] { gpu::launch_nothing(kDefaultStream); }).ns);
+      const double usual_ns = std::max(timer_.stray_ns(), 0.0);
       get_ready(1);
       work.push_back(time_gated([&] { run(); }).ns);
-      stray.push_back(timer_.stray_ns());
+      stray.push_back(timer_.stray_ns() - usual_ns);
     }
     const auto median = [](const std::vector<double>& values) { return quantile(values, 0.5); };
     return !is_stray(std::ranges::min(stray), median(work)) &&

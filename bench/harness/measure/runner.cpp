@@ -20,7 +20,6 @@ namespace breakeven::harness {
 namespace {
 
 constexpr double kScreeningSeconds = 0.01;
-constexpr double kBusyShare = 0.05;  // of the GPU's time, taken by other processes
 
 std::string text_of(const Configuration& configuration) {
   return configuration.variant->name + axes_text(configuration.tuning);
@@ -128,7 +127,7 @@ Record Runner::time(const Row& row, const Configuration& configuration, Sampling
 
   // Other processes may come and go, so the GPU is watched both before and after.
   const bool watches = row.needs_gpu && !how.budget.once && !machine_.ranks_share_gpus;
-  const auto is_busy = [&] { return watches && DeviceTimer().measure_interruptions(nullptr) > kBusyShare; };
+  const auto is_busy = [&] { return watches && DeviceTimer().sees_another_process(); };
   const bool was_busy = is_busy();
   const Timing timing = sample_and_check(*execution, how, machine_.communicator);
   const bool busy = was_busy || is_busy();

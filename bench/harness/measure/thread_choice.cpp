@@ -11,7 +11,7 @@ namespace {
 constexpr double kOneBusyCore = 1.1;
 constexpr double kSeveralBusyCores = 1.5;
 constexpr double kHopeless = 1.5;  // times the best so far: fewer threads will only be slower still
-constexpr double kTie = 1.08;  // a smaller gain over one thread is as likely to be noise
+constexpr double kTie = 1.08;      // a smaller gain over one thread is as likely to be noise
 constexpr std::size_t kSecondTrials = 3;
 
 // Of 16, 12, 8, 6, 4, 3, 2 and so on, the next below this.

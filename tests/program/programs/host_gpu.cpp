@@ -3,7 +3,7 @@
 // It cannot show a missing wait; the tests on a real GPU do that.
 //
 // In the environment, STAND_IN_TICK_NS gives its events a coarse clock, STAND_IN_PAUSES a second process,
-// and STAND_IN_ONE_MEMORY no memory of its own.
+// STAND_IN_ONE_MEMORY no memory of its own, and STAND_IN_SLOW_WAIT_NS a slow first wait after any work.
 #include "tests/program/programs/host_gpu.hpp"
 
 #include <atomic>
@@ -27,6 +27,7 @@ namespace {
 
 const harness::Stopwatch kSinceStart;
 std::atomic<bool> faulted = false;
+std::atomic<double> left_over_ns = 0;  // that the next wait for the whole GPU takes
 
 double setting(const char* variable) {
   const char* text = std::getenv(variable);
@@ -40,6 +41,7 @@ void throw_if_faulted() {
 }  // namespace
 
 void fault_host_gpu() { faulted = true; }
+void work_on_another_stream() { left_over_ns = 1e6; }
 
 Driver probe_driver() { return {.devices = 2, .version = "0.0", .toolkit = "0.0"}; }
 Device describe_device(int) { return current_device(); }
@@ -54,7 +56,11 @@ const Device& current_device() {
 }
 // Too little for the limit/ rows, which would only slow the tests.
 std::size_t free_device_bytes() { return std::size_t{400} << 20; }
-void synchronize_device() { throw_if_faulted(); }
+void synchronize_device() {
+  throw_if_faulted();
+  const harness::Stopwatch stopwatch;
+  for (const double ns = left_over_ns.exchange(0); stopwatch.ns() < ns;) continue;
+}
 bool device_usable() { return !faulted; }
 
 void* allocate(std::size_t bytes) { return std::malloc(bytes); }
@@ -75,7 +81,11 @@ void Event::record(Stream) {
   event_->ns = tick > 0 ? tick * std::floor(kSinceStart.ns() / tick) : kSinceStart.ns();
 }
 void Event::hold_back(Stream) const {}
-void Event::wait() const { throw_if_faulted(); }
+void Event::wait() const {
+  throw_if_faulted();
+  static const double slow_wait_ns = setting("STAND_IN_SLOW_WAIT_NS");
+  left_over_ns += slow_wait_ns;
+}
 double Event::ns_since(const Event& start) const { return event_->ns - start.event_->ns; }
 
 void launch_nothing(Stream) {}

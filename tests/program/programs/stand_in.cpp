@@ -94,6 +94,8 @@ std::vector<Workload> toys() {
       toy("slow", {{"cpu_sleeps", microsecond_an_item}}),
       toy("later", {{"cpu_tuned", throw_in_later_pieces}, {"gpu_tuned", throw_in_later_pieces}}),
       toy("crash", {{"cpu_aborts", [](const AnyJob&) { std::abort(); }}}),
+      toy("stray",
+          {{"gpu_tuned", [](const ToyJob& job) { copy_on_host(job), gpu::work_on_another_stream(); }}}),
       toy("cpus", {{"gpu_tuned", tell_cpus_of_later_pieces}}),
       toy("fault", {{"gpu_before", copy_on_host},
                     {"gpu_faults", [](const AnyJob&) { gpu::fault_host_gpu(); }},
