@@ -61,6 +61,8 @@ struct Halving {
     toy.split(in, out);
     toy.reference(halve);
   }
+  // A variant captures a copy. That has only the handles, or the benchmark would own itself.
+  Halving(const Halving& other) : n(other.n), in(other.in), out(other.out), halve(other.halve) {}
 };
 
 }  // namespace breakeven::test
