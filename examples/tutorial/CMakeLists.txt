@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build")
+set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90 CACHE STRING "The GPUs to compile for")
+project(tutorial LANGUAGES CXX CUDA)
+
+find_package(breakeven 1.1 REQUIRED)
+
+# faster.cu holds all of first.cu's code.
+add_executable(tutorial faster.cu)
+target_link_libraries(tutorial PRIVATE breakeven::breakeven OpenMP::OpenMP_CXX)
+# The CPU's side gets its threads and this machine's vector instructions.
+target_compile_options(tutorial PRIVATE -Xcompiler=-fopenmp,-march=native,-fno-math-errno)
