@@ -1,4 +1,4 @@
-// The few names that the current interface shares with that of release 1.0.
+// The current interface shares these few names with that of release 1.0.
 #pragma once
 
 #include <breakeven/gpu.hpp>
@@ -11,7 +11,7 @@
 
 namespace breakeven {
 
-// The type of a number, as in a row's name: {'f', 4} is f32.
+// This is the type of a number, as it appears in a row's name. For example, {'f', 4} is f32.
 struct Type {
   char kind = 'f';  // 'f' floating point, 'u' unsigned, 'i' signed, 'c' complex, 'b' bool, 'B' bfloat16
   std::size_t bytes = 4;
@@ -19,10 +19,11 @@ struct Type {
   bool operator==(const Type&) const = default;
 };
 
-// Figures that are reported beside a row's time, by name.
+// Counters are named figures that are reported beside a row's time.
 using Counters = std::map<std::string, double>;
 
-// How a source file was compiled. An unoptimised build makes the CPU look slow, so the results warn of one.
+// A Build says how a source file was compiled. An unoptimised build makes the CPU look slow, so the results
+// warn of one.
 struct Build {
   bool optimised = true;
   const char* vectors = "";  // the widest vector instructions that the compiler was allowed

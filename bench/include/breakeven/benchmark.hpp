@@ -1,4 +1,10 @@
-// Describes a problem and the ways to solve it.
+// A Benchmark describes a problem and the ways to solve it. Three words recur:
+//
+// - A case is one instance of the problem, such as a matrix of one size.
+// - A variant is one way to solve it: a function of yours, for the CPU or the GPU.
+// - A row is one variant measured on one case. It is one line of the results.
+//
+// The harness is the library that makes the inputs, calls the variants, times them and checks their outputs.
 //
 //   breakeven::Benchmark gemm("gemm");
 //   auto n = gemm.size({256, 1024, 4096});
@@ -6,11 +12,12 @@
 //   auto b = gemm.input<float>("b", {n, n}, breakeven::uniform(-1, 1));
 //   auto c = gemm.output<float>("c", {n, n}).tolerance({.relative = 1e-4, .absolute = 1e-3});
 //   gemm.cpu("loop", [=](const Call& call) { multiply(call[a], call[b], call[c]); });
-//   gemm.gpu("tiled", [=](const Call& call) { launch(call[a], call[b], call[c], call["tile"], call.stream);
-//   })
-//       .tune("tile", {8, 16, 32});
+//   gemm.gpu("tiled", [=](const Call& call) {
+//     launch(call[a], call[b], call[c], call["tile"], call.stream);
+//   }).tune("tile", {8, 16, 32});
 //
-// What the declarations return are small handles, to be captured by value.
+// Here n, a, b and c are small handles, which the variants capture by value. Indexing the Call with a handle
+// gives the value or the array for the case that is being measured.
 #pragma once
 
 #include <breakeven/description.hpp>
@@ -61,23 +68,27 @@ std::function<Runnable(const Call&)> prepare_of(F function) {
 
 }  // namespace detail
 
-// An array that has just been declared. Its options return the same handle, so they can be chained.
+// This is the handle of an array that has just been declared. Each option returns the same handle, so options
+// can be chained.
 template <class T>
 class Declared : public Array<T> {
   static constexpr bool kIsInput = std::is_const_v<T>;
 
  public:
-  // The input stays on the GPU from call to call, as weights do. The transfer rows leave it out, and say so.
+  // Says that this input stays on the GPU from call to call, as a model's weights do. The rows that time
+  // transfers do not upload it, and their results say so.
   Declared resident() const
     requires kIsInput
   {
     return set(&ArraySpec::resident, true);
   }
 
-  // A file of signed integers may fill this unsigned array. That suits code that only adds and multiplies.
+  // Lets a file of signed integers fill this unsigned array. That suits code that only adds and multiplies,
+  // because those operations give the same bits for both kinds of integer.
   Declared takes_signed() const { return set(&ArraySpec::takes_signed, true); }
 
-  // An output must have the reference's bits, unless one of the next four functions says otherwise.
+  // By default an output must have exactly the bits of the right answer. The next four functions relax that.
+  // With this one, each floating-point number may differ from the right one by the given Tolerance.
   Declared tolerance(Tolerance allowed) const
     requires(!kIsInput)
   {
@@ -92,8 +103,9 @@ class Declared : public Array<T> {
     });
   }
 
-  // The output passes if is_right(call) is true. The call holds the host's arrays, and the reference plays no
-  // part. Where a problem is never whole in one process, the function is called on each piece.
+  // The output passes if is_right(call) is true, and it is not compared with a right answer. Use this where
+  // several answers are right. The call's arrays are in host memory. If the problem is streamed from a file
+  // or spread over MPI ranks, the function is called on each piece.
   Declared check(const std::function<bool(const Call&)>& is_right) const {
     return inspect([is_right, index = this->index](const Case&) -> Inspector {
       return [=](const Call& piece) {
@@ -102,12 +114,14 @@ class Declared : public Array<T> {
     });
   }
 
-  // Like check(), for a function that keeps state from piece to piece, or reports an error's size. `make` is
-  // called for each result. It may return an empty Inspector, to leave that case to the reference.
+  // This is like check(), but the checking function may keep state from piece to piece, and may report the
+  // size of an error. `make` is called once for each result, and returns that function. If it returns an
+  // empty Inspector, the result is compared with the right answer as usual.
   Declared inspect(OfCase<Inspector> make) const { return set(&ArraySpec::inspector, std::move(make)); }
 
-  // Where the problem is split, each piece makes the whole of this output, and the pieces' outputs are then
-  // combined element by element. A sum or a histogram is folded with the defaults.
+  // Marks an output to which every piece of a split problem contributes. Each piece fills a whole copy of it,
+  // and the copies are then combined element by element with `operation`. The defaults add them, which suits
+  // a sum or a histogram.
   template <class Operation = std::plus<T>>
   Declared folded(const T& identity = {}, Operation operation = {}) const {
     return set(&ArraySpec::fold, detail::fold_of(identity, operation));
@@ -121,12 +135,13 @@ class Declared : public Array<T> {
   }
 };
 
-// A variant that has just been declared. Its options can be chained too.
+// This is the handle of a variant that has just been declared. Its options can be chained too.
 class DeclaredVariant {
  public:
   explicit DeclaredVariant(std::function<VariantSpec&()> spec) : spec_(std::move(spec)) {}
 
-  // Adds a tuning axis. The variant has a row for each value, which it reads as call["name"].
+  // Adds a tuning axis, which is a setting of this variant alone, such as a tile size. The variant gets a row
+  // for each value, and reads the value as call["name"].
   template <class T>
   DeclaredVariant tune(std::string name, std::initializer_list<T> values) const {
     spec_().tuning.push_back(detail::axis_of(std::move(name), values));
@@ -134,29 +149,35 @@ class DeclaredVariant {
   }
   // The variant has no row where `allowed` is false. That function can read the tuning axes too.
   DeclaredVariant only_where(OfCase<bool> allowed) const;
-  // The variant has no row at larger default sizes, and the search passes it over.
+  // Skips the default sizes above n, which suits a slow variant. --sizes can still ask for them. If n is
+  // below the largest default size, the search for the break-even size skips this variant altogether.
   DeclaredVariant default_sizes_up_to(std::uint64_t n) const { return set(&VariantSpec::default_max_n, n); }
-  // Replaces the benchmark's bytes, for a variant that must move more.
+  // Overrides Benchmark::bytes(), for a variant that must move more bytes than the others.
   DeclaredVariant bytes(OfCase<double> of_case) const { return set(&VariantSpec::bytes, std::move(of_case)); }
 
-  // A CPU variant uses one thread. Without this, each row finds the number of threads that is fastest.
+  // Says that a CPU variant uses one thread. Without this, the harness tries several numbers of threads for
+  // each row, and uses the fastest.
   DeclaredVariant serial() const { return set(&VariantSpec::threaded, false); }
-  // A GPU variant waits for the GPU itself, or launches a kernel for every step. It is then timed from its
-  // first launch, and not from the moment when all its work is queued.
+  // A GPU variant is normally queued behind a gate, which is a kernel that holds the stream back until all
+  // the work is queued, so that launching is not timed. This switches the gate off. Use it for a variant that
+  // waits for the GPU itself, or that launches a kernel for every step.
   DeclaredVariant ungated() const { return set(&VariantSpec::gated, false); }
-  // The rows with transfers, or on several GPUs or ranks, are built around this variant, not the fastest.
+  // The harness adds rows that run one of your variants with transfers, or on several GPUs or MPI ranks. By
+  // default it takes the fastest variant. This makes it take this one.
   DeclaredVariant wrapped() const { return set(&VariantSpec::wrapped, true); }
 
-  // A scratch array goes to every variant, unless some ask for it in this way. Then it goes to those alone.
+  // Says that this variant needs a scratch array. An array that some variants ask for in this way is
+  // allocated only for those. One that no variant asks for is given to all.
   template <class T>
   DeclaredVariant uses(const Array<T>& scratch) const {
     spec_().scratch.push_back(scratch.index);
     return *this;
   }
-  // A GPU variant writes its outputs into host memory itself, as thrust::reduce returns its sum.
+  // Says that a GPU variant brings its result to the host itself, as thrust::reduce does. The outputs in its
+  // Call are then in host memory.
   DeclaredVariant returns_on_host() const { return set(&VariantSpec::returns_on_host, true); }
-  // A GPU variant leaves a partial result in a scratch array. That is downloaded in place of the outputs, and
-  // `finish` makes the outputs of it on the host.
+  // Says that a GPU variant leaves only a partial result, in a scratch array. The harness downloads that
+  // array instead of the outputs, and then calls `finish` on the host to work out the outputs from it.
   template <class T>
   DeclaredVariant finished_on_host(const Array<T>& partial, Function finish) const {
     spec_().partial = partial.index;
@@ -174,22 +195,23 @@ class DeclaredVariant {
   std::function<VariantSpec&()> spec_;
 };
 
-// One workload in one type. For more types, make more benchmarks of the same name. Copies of a Benchmark
-// share one description.
+// A Benchmark describes one problem in one element type. For more types, make more benchmarks of the same
+// name. Copies of a Benchmark share one description, so a change to one is a change to all.
 class Benchmark {
  public:
   using Shape = std::vector<Extent>;
 
   explicit Benchmark(std::string name, Build build = kThisBuild);
 
-  // --- Axes. There is a case for each combination of their values. ---
+  // --- Axes, which are the problem's parameters. Each combination of their values is a case. ---
 
-  // Declares the size n, along which the search looks for the break-even point, and its default values.
-  // Without any, they are eight sizes from 10 to 2^28.
-  // `round` turns a size that the user asks for into one that the problem can have.
+  // Declares the size n, which is the axis along which the search looks for the break-even point. `defaults`
+  // are the sizes that run without --sizes. If there are none, eight sizes from 10 to 2^28 are used. `round`
+  // turns a size that the user asks for into one that the problem can have, such as a multiple of 32.
   Axis<std::uint64_t> size(std::vector<std::uint64_t> defaults = {},
                            std::function<std::uint64_t(std::uint64_t)> round = nullptr);
-  // Makes the benchmark an iterated one, which takes --steps and otherwise gets the steps from this function.
+  // Declares that a call repeats its work for a number of steps, as a simulation does. --steps sets that
+  // number. Without the flag, it is defaults(n).
   Axis<std::uint64_t> steps(std::function<std::uint64_t(std::uint64_t n)> defaults);
   // Declares a further problem axis, of integers, reals or words.
   template <class T>
@@ -199,44 +221,49 @@ class Benchmark {
   }
   // There is no case where `allowed` is false.
   void only_where(OfCase<bool> allowed) { description_->restrictions.push_back(std::move(allowed)); }
-  // Declares a length that depends on the data, for use in shapes. A file's shape sets it. Otherwise
-  // `unless_read` does, or if there is none, Inputs::assign().
+  // Declares a length that depends on the data, such as the number of a sparse matrix's entries, for use in
+  // shapes. If the array is read from a file, the file's shape sets the length. Otherwise `unless_read` gives
+  // it or, if you pass no such function, Inputs::assign() sets it.
   Axis<std::uint64_t> length(const std::string& name, OfCase<std::uint64_t> unless_read = nullptr);
 
-  // --- Arrays. The shape {} is a single value. ---
+  // --- Arrays. A shape lists the sides, and the last varies fastest. The shape {} is a single value. ---
 
-  // Variants only read an input. One that has no source is written by the function given to fill().
+  // Declares an array that variants only read. Its values come from `source` (see sources.hpp) or, if it has
+  // none, from the function given to fill().
   template <class T>
   Declared<const T> input(const std::string& name, const Shape& shape, const Source& source = {}) {
     return add<const T>(name, shape, Role::kInput, source);
   }
-  // Variants write all of an output, which holds rubbish before the call.
+  // Declares an array that variants must write in full, since it holds rubbish before the call.
   template <class T>
   Declared<T> output(const std::string& name, const Shape& shape) {
     return add<T>(name, shape, Role::kOutput);
   }
-  // This output holds zeros before every call, so variants can add to it.
+  // Declares an output that holds zeros before every call, so that variants can add to it.
   template <class T>
   Declared<T> zeroed_output(const std::string& name, const Shape& shape) {
     return add<T>(name, shape, Role::kZeroedOutput);
   }
-  // This is both an input and an output. It is restored before every call, outside the timing.
+  // Declares an array that is both an input and an output. It is restored before every call, outside the
+  // timing.
   template <class T>
   Declared<T> in_place(const std::string& name, const Shape& shape, const Source& source = {}) {
     return add<T>(name, shape, Role::kInPlace, source);
   }
-  // Working memory, which is neither initialised, transferred nor checked.
+  // Declares working memory, which is neither initialised, transferred nor checked.
   template <class T>
   Array<T> scratch(const std::string& name, const Shape& shape) {
     return add<T>(name, shape, Role::kScratch);
   }
 
-  // One function writes every input that has no source. It should seed its randomness with inputs.seed.
+  // Sets the one function that writes every input that has no source. It should seed its random numbers with
+  // inputs.seed.
   void fill(std::function<void(Inputs&)> function) { description_->fill = std::move(function); }
-  // A small case is timed on several inputs in turn, so that the CPU cannot learn its branches. This says
-  // that there is no need.
+  // A small case is normally timed on several inputs in turn, so that the CPU cannot learn its branches. If
+  // the time does not depend on the values, call this to save making those inputs.
   void time_is_independent_of_data() { description_->time_depends_on_data = false; }
-  // The type in the rows' names. By default it is that of the first floating-point array, or else the first.
+  // Sets the type that appears in the rows' names. By default it is the type of the first floating-point
+  // array or, if there is none, of the first array.
   template <detail::Number T>
   void type() {
     description_->type = element_of<T>().fields.front().type;
@@ -244,34 +271,42 @@ class Benchmark {
 
   // --- The work in one call, from which the rates are worked out. ---
 
-  // Bytes read and written. By default, each input and each output counts once in every step.
+  // Declares the bytes that one call reads and writes. By default, each input and each output counts once in
+  // every step.
   void bytes(OfCase<double> of_case) { description_->bytes = std::move(of_case); }
-  // Arithmetic operations, of which a multiply-add is two. By default there is no such rate.
+  // Declares the arithmetic operations of one call, where a multiply-add counts as two. Without this, rows
+  // report no rate of arithmetic.
   void operations(OfCase<double> of_case) { description_->operations = std::move(of_case); }
-  // Whatever the field counts, such as points or cell updates. By default, n in every step.
+  // Declares the items of one call, which are whatever your field counts, such as points or cell updates. By
+  // default there are n in every step.
   void items(OfCase<double> of_case) { description_->items = std::move(of_case); }
 
   // --- Variants. ---
   //
-  // A variant is a function of a `const Call&`. If it returns another such function, then it is set-up: it
-  // runs outside the timing and is shown the largest call to come, and the function that it returns is timed.
+  // A variant is a function that takes a `const Call&`. If it needs set-up, such as a library's handle, give
+  // a function that does the set-up and returns the function to time. The set-up runs outside the timing. Its
+  // Call is the largest that the timed function will get, so that it can allocate enough.
 
-  // The row is cpu_<name>. The first CPU variant works out the right answer, unless reference() is used.
+  // Adds a CPU variant, whose rows are called cpu_<name>. The first CPU variant also works out the right
+  // answer, unless reference() is used.
   template <class F>
   DeclaredVariant cpu(const std::string& name, F function) {
     return add({"cpu_" + name, Kind::kCpu, detail::prepare_of(std::move(function))});
   }
-  // The row is gpu_<name>, with the data already on the GPU. The harness adds the rows with transfers.
+  // Adds a GPU variant, whose rows are called gpu_<name>. They are timed with the data already on the GPU,
+  // and the harness adds further rows that include the transfers.
   template <class F>
   DeclaredVariant gpu(const std::string& name, F function) {
     return add({"gpu_" + name, Kind::kGpu, detail::prepare_of(std::move(function))});
   }
-  // The row is e2e_<name>: a GPU variant that is timed with its copies from and to ordinary host memory.
+  // Adds a GPU variant that is timed together with the copies from and to ordinary host memory, which the
+  // harness makes. Its rows are called e2e_<name>.
   template <class F>
   DeclaredVariant end_to_end(const std::string& name, F function) {
     return add({"e2e_" + name, Kind::kTransfer, detail::prepare_of(std::move(function))});
   }
-  // The row is bound_<name>: a GPU variant that is wrong on purpose, and is neither checked nor ranked.
+  // Adds a GPU variant that is wrong on purpose, to show what the rest of a kernel costs when a part is left
+  // out. Its rows are called bound_<name>, and are neither checked nor ranked.
   template <class F>
   DeclaredVariant bound(const std::string& name, F function) {
     return add({"bound_" + name, Kind::kBound, detail::prepare_of(std::move(function))});
@@ -281,41 +316,49 @@ class Benchmark {
 
   // --- Checking. ---
 
-  // Works out the right answer on the host, in place of the first CPU variant. It may be slow and exact.
+  // Sets a function that works out the right answer on the host, in place of the first CPU variant. It is not
+  // timed, so it may be slow and precise.
   template <class F>
   DeclaredVariant reference(F function) {
     description_->reference = {"reference", Kind::kCpu, detail::prepare_of(std::move(function))};
     return DeclaredVariant([of = description_.get()]() -> VariantSpec& { return of->reference.value(); });
   }
-  // No result is checked, and every row says `verified` 0.
+  // Switches checking off. Every row then has the counter `verified` at 0.
   void unchecked() { description_->checked = false; }
-  // Makes counters of a result that has passed. The call holds the host's outputs.
+  // Sets a function that turns a checked result into counters, such as an estimate of pi, which are reported
+  // with the row. The outputs in its Call are in host memory.
   void describe(std::function<Counters(const Call&)> function) {
     description_->describe = std::move(function);
   }
 
   // --- Splitting. ---
   //
-  // This earns the rows that overlap transfers, stream files, and use several GPUs or MPI ranks. The arrays
-  // that are named are cut along their first dimension, and each piece gets the whole of the other inputs.
-  // An output is either named or folded(). If no array is named, it is the range from 0 to n that is cut.
+  // If the problem can be solved a piece at a time, say how with one of these. The harness then adds rows
+  // that overlap transfers with work, stream files, and use several GPUs or MPI ranks.
+  //
+  // The arrays that you name are cut along their first dimension, and each piece gets the whole of the other
+  // inputs. Every output must be either named or folded(). If you name no array, the range from 0 to n is
+  // cut, and Call::first and Call::count say which part of it a call has.
 
-  // A piece needs nothing of the other pieces.
+  // Use this if a piece needs nothing from the other pieces.
   template <class... T>
   void split(const Array<T>&... arrays) {
     description_->split.way = SplitSpec::kIndependent;
     ((description_->arrays.at(arrays.index).cut = true), ...);
   }
-  // A piece starts from a value that the one before it leaves, as in a scan. `total` works out only that
-  // value, on the CPU and as if nothing came before. Two such totals are combined by `operation`.
+  // Use this if each piece starts from a value that the piece before it leaves, as in a prefix sum. That
+  // value is the carry. So that pieces can run side by side, `total` must work out a piece's carry alone, on
+  // the CPU and as if nothing came before the piece. `operation` combines two such totals.
   template <class Total, class Operation, class... T>
   void split_with_carry(Carry<Total>, Function total, const Total& identity, Operation operation,
                         const Array<T>&... arrays) {
     split(arrays...);
     description_->split = {SplitSpec::kCarry, detail::fold_of(identity, operation), std::move(total)};
   }
-  // In one step, a row of `to` depends on the rows of `from` that are up to `reach` away. A piece comes with
-  // a halo, which is as many of its neighbours' rows as its steps need, and treats its ends as the edges.
+  // Use this if, in one step, to[i] depends on from[i - reach] to from[i + reach], along the first dimension.
+  // Each piece then comes with a halo, which is a copy of as much of the neighbouring pieces as its steps
+  // need. The variant treats the piece's ends as the array's edges. That spoils only the halo, which is
+  // discarded.
   template <class From, class To, class... T>
   void split_with_halo(std::uint64_t reach, const Array<From>& from, const Array<To>& to,
                        const Array<T>&... others) {

@@ -1,5 +1,11 @@
-// The one header to include. Describe a problem with a Benchmark, and then either hand main() the command
-// line, or call measure() from a program of your own.
+// This is the one header to include. Describe your problem with a Benchmark (see benchmark.hpp). Then either
+// hand the command line to breakeven::main(), or call measure() from a program of your own.
+//
+//   int main(int argc, char** argv) {
+//     breakeven::Benchmark mine("mine");
+//     ...  // declare its size, its arrays and its variants
+//     return breakeven::main(argc, argv, {mine});
+//   }
 #pragma once
 
 #include <breakeven/benchmark.hpp>
@@ -19,10 +25,10 @@ int main(int argc, char** argv, const std::vector<Benchmark>& benchmarks);
 Results measure(const std::vector<Benchmark>& benchmarks, const Settings& settings = {},
                 const std::function<bool(const Record&)>& go_on = nullptr);
 
-// The names of the rows that measure() would run.
+// Returns the names of the rows that measure() would run, without running them.
 std::vector<std::string> list_rows(const std::vector<Benchmark>& benchmarks, const Settings& settings = {});
 
-// The text of the files that --benchmark_out saves, which the tools read.
+// These return the text that --benchmark_out would save. The JSON is what the tools read.
 std::string to_json(const Results& results);
 std::string to_csv(const Results& results);
 

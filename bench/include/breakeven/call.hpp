@@ -1,5 +1,8 @@
-// What the harness hands to a benchmark's functions: a Case, which says how large the problem is, and a Call,
-// which adds the arrays.
+// The harness hands these to a benchmark's functions. A Case says how large the problem is, and a Call adds
+// the arrays and the stream.
+//
+//   const std::span<const float> values = call[x];  // x was returned by Benchmark::input<float>()
+//   const int tile = call["tile"];                  // the value of an axis
 #pragma once
 
 #include <breakeven/element.hpp>
@@ -15,7 +18,8 @@ namespace breakeven {
 
 struct Description;
 
-// A description, a setting or a file that cannot be used. The message is one line, and names the cause.
+// This is thrown for a description, a setting or a file that cannot be used. Its message is one line, and
+// names the cause.
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -23,7 +27,7 @@ struct UsageError : std::runtime_error {
 // A variant throws this to end the whole run, as Ctrl-C does. The finished rows are kept.
 struct Interrupted {};
 
-// The value of one axis: an integer, a real or a word. It converts to the type that you ask for, and throws
+// The value of an axis is an integer, a real or a word. It converts to the type that you ask for, and throws
 // UsageError if that would lose something.
 struct AxisValue {
   using Value = std::variant<std::int64_t, double, std::string>;
@@ -49,16 +53,16 @@ struct AxisValue {
   bool operator==(const char* word) const { return static_cast<const std::string&>(*this) == word; }
 };
 
-// Stands for an axis, or for a length that depends on the data. Index a Case or a Call with it.
+// This is the handle of an axis, or of a length that depends on the data. Index a Case or a Call with it.
 template <class T>
 struct Axis {
   std::string name;
 };
 
-// One problem: a value for each axis.
+// A Case is one instance of the problem. It has a value for each axis.
 struct Case {
   std::uint64_t n = 0;
-  std::uint64_t steps = 0;  // of an iterated benchmark
+  std::uint64_t steps = 0;  // set only if the benchmark declares steps()
   std::uint64_t seed = 0;
   bool from_file = false;          // some of the input is read, not generated
   std::vector<AxisValue> axes;     // the other problem axes, and then the variant's tuning axes
@@ -73,20 +77,21 @@ struct Case {
   }
 };
 
-// Stands for one of a benchmark's arrays. Index a Call with it. An input is an Array<const T>.
+// This is the handle of one of a benchmark's arrays. Index a Call with it. An input is an Array<const T>.
 template <class T>
 struct Array {
   Description* description = nullptr;
   std::size_t index = 0;
 };
 
-// An array's elements, as a span, and its shape. They lie in C order: the last index varies fastest.
+// A View is a span of an array's elements, together with its shape. The elements lie in C order, so the last
+// index varies fastest.
 template <class T>
 struct View : std::span<T> {
   std::span<const std::uint64_t> shape;
 };
 
-// An array of any type. The description says what its elements are.
+// This is a view of an array's bytes, for code that learns the type from the description at run time.
 struct AnyView {
   std::span<std::byte> bytes;
   std::vector<std::uint64_t> shape;
@@ -98,13 +103,15 @@ struct AnyView {
   }
 };
 
-// One call of a variant. The arrays are in the GPU's memory for a GPU variant, and otherwise in the host's.
+// A Call holds all that one call of a variant needs. The arrays are in the GPU's memory for a GPU variant,
+// and otherwise in the host's.
 struct Call : Case {
   Stream stream = nullptr;  // GPU code queues its work here
   int threads = 1;          // CPU code may use this many, which is also OpenMP's default during the call
 
-  // A benchmark that splits may be called on a piece of the problem. The arrays that are cut then hold
-  // `count` rows, starting at row `first` of the whole. The axes keep the whole problem's values.
+  // A benchmark that splits may be called on a piece of the problem. The arrays that are cut then have
+  // `count` entries along their first dimension, starting at index `first` of the whole. n and the other axes
+  // keep the whole problem's values.
   std::uint64_t first = 0;
   std::uint64_t count = 0;
 
@@ -132,18 +139,19 @@ struct Call : Case {
   [[noreturn]] void refuse(const Description* owner, std::size_t index) const;
 };
 
-// What Benchmark::split_with_carry() passes from piece to piece. Both pointers are in the same memory as the
-// arrays, and either may be null: the whole problem has nothing before it, and nothing after.
+// A Carry gives access to the value that Benchmark::split_with_carry() passes from piece to piece. A variant
+// starts from *before(call), and stores the next piece's start in *after(call). Both pointers are into the
+// same memory as the arrays. Either may be null, as both are when the call is on the whole problem.
 template <class T>
 struct Carry {
   const T* before(const Call& call) const { return static_cast<const T*>(call.carry_in); }
   T* after(const Call& call) const { return static_cast<T*>(call.carry_out); }
 };
 
-// What the function given to Benchmark::fill() writes into.
+// The function given to Benchmark::fill() gets one of these, and writes the inputs through it.
 class Inputs : public Case {
  public:
-  // An input whose shape is known, to be filled in.
+  // Returns an input for you to fill in. Its shape must already be known.
   template <class T>
   View<std::remove_const_t<T>> operator[](const Array<T>& array) {
     return room(array.description, array.index, nullptr).template as<std::remove_const_t<T>>();

@@ -1,5 +1,6 @@
-// A benchmark as plain data. The class Benchmark writes this, and its header explains every field. Only code
-// that learns of its arrays at run time, such as a binding to another language, fills one in itself.
+// A Description is a benchmark as plain data. The class Benchmark fills it in, and most fields are explained
+// in benchmark.hpp, at the function that sets them. You need to fill one in yourself only if your code learns
+// of its arrays at run time, as a binding to another language does.
 #pragma once
 
 #include <breakeven/sources.hpp>
@@ -13,7 +14,8 @@ using Function = std::function<void(const Call&)>;
 template <class T>
 using OfCase = std::function<T(const Case&)>;
 
-// One side of an array's shape: a number, an axis, arithmetic on those, or a function of the case.
+// An Extent is one side of an array's shape. It may be a number, an axis, arithmetic on those such as
+// n / 2 + 1, or a function of the case.
 struct Extent {
   template <std::integral T>
   Extent(T fixed) : of([fixed](const Case&) { return static_cast<std::uint64_t>(fixed); }) {}
@@ -23,7 +25,7 @@ struct Extent {
   Extent(F function) : of(std::move(function)) {}
 
   OfCase<std::uint64_t> of;
-  std::string axis;  // where it is exactly an axis, which a file's shape can then set
+  std::string axis;  // set if the side is just an axis, whose value a file's shape can then give
 
  private:
   explicit Extent(const std::string& along);
@@ -34,13 +36,14 @@ Extent operator-(const Extent& left, const Extent& right);
 Extent operator*(const Extent& left, const Extent& right);
 Extent operator/(const Extent& left, std::uint64_t divisor);  // rounded down
 
-// A number passes if |got - expected| <= absolute + relative * |expected|. Two zeros ask for the same bits.
+// A number passes if |got - expected| <= absolute + relative * |expected|. If both are zero, it must have
+// exactly the expected bits.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
 };
 
-// What a benchmark's own check has found in the pieces that it has seen so far.
+// An Inspection is what a benchmark's own check has found in the pieces that it has seen so far.
 struct Inspection {
   bool wrong = false;
   std::optional<std::uint64_t> index = {};  // of the first wrong element in the whole output, if there is one
@@ -49,10 +52,11 @@ struct Inspection {
   std::optional<std::uint64_t> unchecked_from = {};
 };
 
-// Is shown the pieces of one result in order. A piece with empty outputs is one that another process checks.
+// An Inspector is called on the pieces of one result, in order. If a piece's outputs are empty, another MPI
+// rank checks that piece, and this call only lets the Inspector keep its state up to date.
 using Inspector = std::function<Inspection(const Call& piece)>;
 
-// Makes one value of two. The result may be at the same address as either.
+// A Fold combines two values into one. The result may be at the same address as either of them.
 struct Fold {
   std::vector<std::byte> identity;
   std::function<void(const void* left, const void* right, void* result)> apply;
@@ -85,26 +89,29 @@ struct LengthSpec {
   OfCase<std::uint64_t> unless_read;
 };
 
-// How the harness reaches a variant that keeps its inputs and its result in another library's arrays. Such a
-// variant's Call holds the host's arrays, and its GPU work may be on any stream.
+// A variant may keep its inputs and its result in another library's arrays, such as CuPy's. The harness then
+// moves data in and out through these functions. Such a variant's Call holds the host's arrays, and its GPU
+// work may be on any stream.
 struct OwnArrays {
   Function upload;              // copies the call's inputs into its own arrays
   Function download;            // brings the last result to the host, as that library would
   Function store;               // copies what was downloaded into the call's outputs, to be checked
-  bool changes_inputs = false;  // its own, which are then uploaded before every call
-  std::function<void(int)> use_threads = {};  // of a CPU variant, for threads that are not OpenMP's
+  bool changes_inputs = false;  // if so, they are uploaded again before every call
+  std::function<void(int)> use_threads = {};  // sets the number of any threads that are not OpenMP's
 };
 
-// What a variant's set-up may return in place of a bare function. The next two are optional, and are called
-// outside the timing: one throws if the calls so far went wrong, and the other makes further counters.
+// A variant's set-up may return a Runnable in place of a bare function. Only `run` is required, and only it
+// is timed. `throw_if_failed` should throw if the calls so far went wrong, and `counters` adds counters to
+// the row.
 struct Runnable {
   Function run;
   Function throw_if_failed = {};
   std::function<Counters(const Call&)> counters = {};
-  OwnArrays own = {};  // of a variant that owns_arrays
+  OwnArrays own = {};  // used only if VariantSpec::owns_arrays is set
 };
 
-// What a row times. A variant declares one of the first four, and the harness builds the others.
+// The Kind says how a row is run and timed. A variant is of one of the first four kinds. Rows of the other
+// kinds are added by the harness.
 enum class Kind { kCpu, kGpu, kBound, kTransfer, kChunked, kMulti, kRanks, kMachine };
 
 struct VariantSpec {

@@ -1,4 +1,4 @@
-// What an array's elements are, described at run time so that one harness serves every type.
+// An array's element type is described at run time, so that one compiled harness serves every type.
 //
 // An element is a number (an integer, a float, __half, __nv_bfloat16, bool or a complex number) or a struct.
 // The numbers inside a plain struct, such as float4, are found automatically. A struct whose numbers cannot
@@ -17,7 +17,7 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identi
 
 namespace breakeven {
 
-// One number in an element.
+// A Field is one of the numbers in an element. Its offset is in bytes.
 struct Field {
   Type type;
   std::size_t offset = 0;
@@ -94,6 +94,7 @@ std::vector<Field> fields_of(std::vector<Field>& found, Probes... probes) {
 
 }  // namespace detail
 
+// Returns the description of the type T.
 template <class T>
 Element element_of() {
   static_assert(std::is_standard_layout_v<T> && std::is_trivially_destructible_v<T> && !std::is_pointer_v<T>,

@@ -1,7 +1,7 @@
-// Release 1.0's interface, which goes on working. New programs use <breakeven/breakeven.hpp>.
+// This is release 1.0's interface, which goes on working. New programs should use <breakeven/breakeven.hpp>.
 //
-// Describe a workload, and run() makes a whole benchmark program of it.
-// Set the fields by name: later releases add more.
+// Fill in a Workload, and run() makes a whole benchmark program of it. Set the fields by name, because later
+// releases may add more. Write the workload's functions against the types in job.hpp.
 #pragma once
 
 #include <breakeven/job.hpp>
@@ -20,7 +20,7 @@ namespace breakeven {
 
 using Run = std::function<void(const AnyJob&)>;
 
-// What a variant's `prepare` returns: a Run that owns what it needs.
+// A variant's `prepare` returns this. It is the function to time, which owns whatever it needs.
 struct Prepared {
   template <std::invocable<const AnyJob&> Function>
   Prepared(Function function) : run(std::move(function)) {}
@@ -31,37 +31,40 @@ struct Prepared {
   std::function<Counters(const AnyJob&)> extra_counters;
 };
 
+// A Variant is one way to solve the problem.
 struct Variant {
-  // The prefix says how it is run. cpu_: on the host. gpu_: on the device. e2e_: on the device, between
-  // copies from and to ordinary host memory. bound_: as gpu_, but wrong on purpose, so neither checked nor
-  // ranked.
+  // The name's prefix says how the variant is run. A cpu_ variant runs on the host, and a gpu_ variant on the
+  // device. An e2e_ variant runs on the device, and is timed with the copies from and to ordinary host
+  // memory. A bound_ variant is a gpu_ variant that is wrong on purpose, so it is neither checked nor ranked.
   std::string name;
   Run run = {};
-  // In place of `run`, for untimed set-up. It is shown the largest job that its Run will get.
+  // Set this in place of `run` if the variant needs untimed set-up. It gets the largest job that will come,
+  // and returns the function to time.
   std::function<Prepared(const AnyJob&)> prepare = {};
-  // False where it launches or waits once a step, so that the launches are timed as well.
+  // Set this to false if the variant launches or waits once a step, so that the launches are timed as well.
   bool gated = true;
-  // Where it must move more than the workload declares.
+  // Set this if the variant must move more bytes than the workload declares.
   double bytes_per_item = 0;
-  // Larger default sizes are skipped.
+  // The variant skips the default sizes above this one.
   std::uint64_t default_max_n = std::numeric_limits<std::uint64_t>::max();
-  // It allocates its own scratch array, and needs none from the harness.
+  // The variant allocates its own scratch array, and needs none from the harness.
   bool owns_scratch = false;
-  // It returns its result to the host itself, so job.out is host memory.
+  // The variant returns its result to the host itself, so job.out is host memory.
   bool result_on_host = false;
-  // Its job.out is one input-typed value an item, and this makes the result of it (in[0]) on the host.
+  // If this is set, the variant writes one value of the input's type for each item to job.out. `finish` then
+  // gets those values as in[0], on the host, and works out the result from them.
   Run finish = {};
 };
 
-// How a problem divides into pieces. It earns a workload the rows that overlap transfers, stream files, and
-// use several GPUs or MPI ranks.
+// A Split says how a problem divides into pieces. With one, the harness adds rows that overlap transfers with
+// work, stream files, and use several GPUs or MPI ranks.
 struct Split {
   enum Kind { kWhole, kIndependent, kCombined, kCarried, kHalo };
 
   // Element i of the output depends on element i of each input.
   static Split independent() { return {.kind = kIndependent}; }
 
-  // The output is one T, and the pieces' outputs fold into it.
+  // The output is one T. Each piece makes its own, and `fold` combines them.
   template <class T, class Fold = std::plus<T>>
   static Split combined(T identity = {}, Fold fold = {}) {
     Split split{.kind = kCombined, .identity = std::vector<std::byte>(sizeof(T))};
@@ -73,7 +76,7 @@ struct Split {
   }
 
   // A piece starts from the T at job.carry_in, and leaves the next piece's at job.carry_out.
-  // `total` works out carry_out alone, on the CPU and from the identity.
+  // `total` works out only carry_out, on the CPU, as if nothing came before the piece.
   template <class T, class Fold = std::plus<T>>
   static Split carried(const Run& total, T identity = {}, Fold fold = {}) {
     Split split = combined(identity, fold);
@@ -92,14 +95,14 @@ struct Split {
   std::uint64_t reach = 0;
 };
 
-// What a size n means.
+// A Shape gives the arrays' lengths and the number of items for one size n.
 struct Shape {
   std::uint64_t input_length;
   std::uint64_t output_length;
-  std::uint64_t items;  // a step
+  std::uint64_t items;  // in each step
 };
 
-// What a workload's own check has found so far.
+// A Verdict is what a workload's own check has found so far.
 struct Verdict {
   std::optional<std::uint64_t> first_wrong;
   double expected = 0;  // at first_wrong
@@ -107,44 +110,47 @@ struct Verdict {
   std::optional<std::uint64_t> unchecked_from;
 };
 
-// Is shown the pieces of one result in order. A piece with an empty `out` is one that another process checks.
+// A Judge is called on the pieces of one result, in order. If a piece's `out` is empty, another MPI rank
+// checks that piece.
 using Judge = std::function<Verdict(const AnyJob& piece)>;
 
-// One workload in one type. Its other types are further Workloads of the same name.
+// A Workload is one problem in one type. For more types, make more Workloads of the same name.
 struct Workload {
   std::string name;
   Type type = {};
-  std::optional<Type> output_type = {};  // where it differs
+  std::optional<Type> output_type = {};  // needed only if it differs from `type`
   int inputs = 1;
   std::function<void(const AnyInput&)> make_input = {};
-  // Works out the right answer on the host.
+  // This works out the right answer on the host.
   Run reference = {};
-  // Read and written, in each step.
+  // These count the work for one item in one step. The bytes are those read plus those written.
   double bytes_per_item = 0;
   double operations_per_item = 0;
   Split split = {};
-  // Transfers and splitting are built around gpu_tuned and cpu_tuned, or else the last of each prefix.
+  // The rows that the harness adds, for transfers and for splitting, run gpu_tuned and cpu_tuned. If there
+  // are no variants of those names, they run the last variant with each prefix.
   std::vector<Variant> variants = {};
 
   std::vector<std::uint64_t> default_sizes = {10,        1'000,      10'000,  100'000,
                                               1'000'000, 10'000'000, 1 << 24, 1 << 28};
-  // Makes the workload an iterated one.
+  // Setting this makes the workload an iterated one, which takes --steps.
   std::function<std::uint64_t(std::uint64_t n)> default_steps = {};
-  // For a workload that does not split. Without it, each array has n elements, and there are n items.
+  // Only a workload that does not split may set this. Without it, each array has n elements, and there are n
+  // items.
   std::function<Shape(std::uint64_t n)> shape = {};
-  // job.scratch is an array like an input.
+  // This asks for job.scratch, an array of an input's type and length.
   bool needs_scratch = false;
-  // The relative error allowed. Zero asks for the same bits.
+  // This is the relative error allowed in each element. Zero asks for exactly the right answer's bits.
   double tolerance = 0;
-  // Checks results from --input files, in place of the reference.
+  // If this is set, it checks the results for --input files, in place of the reference.
   std::function<Judge(std::uint64_t n)> judge_of_user_data = {};
-  // Counters that describe a checked result, which is in job.out.
+  // This turns a checked result, which is in job.out, into counters that are reported with the row.
   std::function<Counters(const AnyJob&)> describe = {};
-  // How the file that makes the workload was compiled.
+  // This records how the file that makes the workload was compiled.
   Build build = kThisBuild;
 };
 
-// Reads the flags; runs, checks and reports the rows; returns the exit status.
+// Reads the flags, and then runs, checks and reports the rows. Returns the exit status.
 int run(int argc, char** argv, const std::vector<Workload>& workloads);
 
 }  // namespace breakeven

@@ -1,5 +1,6 @@
-// Release 1.0's interface: what the harness hands to a workload's functions. Write them against Job<T> and
-// Input<T>: the harness passes AnyJob and AnyInput, which convert.
+// This is part of release 1.0's interface: see harness.hpp. It has the arguments of a workload's functions.
+// Write those functions to take a Job<T> or an Input<T>. The harness passes an AnyJob or an AnyInput, which
+// converts to the typed form.
 #pragma once
 
 #include <breakeven/basics.hpp>
@@ -40,7 +41,8 @@ struct JobSettings {
   std::uint64_t seed = 0;
   Stream stream = nullptr;  // GPU code queues all its work here
   int threads = 1;          // CPU code may use this many
-  // For Split::carried, in the same memory as the arrays. Null where the problem is whole.
+  // These two are for Split::carried, and point into the same memory as the arrays. They are null when the
+  // call is on the whole problem.
   const void* carry_in = nullptr;
   void* carry_out = nullptr;
 };
@@ -51,7 +53,8 @@ struct AnyJob : JobSettings {
   AnyArray scratch;
 };
 
-// One call. The arrays are on the device for a gpu_ variant, and on the host for a cpu_ variant.
+// A Job holds all that one call needs. The arrays are on the device for a gpu_ variant, and on the host for a
+// cpu_ variant.
 template <class In, class Out = In>
 struct Job : JobSettings {
   Job(const AnyJob& job) : JobSettings(job), out(job.out.as<Out>()), scratch(job.scratch.as<In>()) {
@@ -74,7 +77,8 @@ struct AnyInput : InputSettings {
   AnyArray values;
 };
 
-// A part of one input to fill in. Parts come in any order, and from several threads.
+// An Input is a part of one input array, for you to fill in. Parts come in any order, and from several
+// threads.
 template <class T>
 struct Input : InputSettings {
   Input(const AnyInput& input) : InputSettings(input), values(input.values.as<T>()) {}
@@ -82,7 +86,7 @@ struct Input : InputSettings {
   std::span<T> values;
 };
 
-// Makes element i of input s from word i of stream s.
+// Fills the part with random values. Element i of input s is value_of(word i of the random stream s).
 template <class T, class ValueOfWord>
 void fill_random(const Input<T>& input, ValueOfWord value_of) {
   const auto words = random_words(input.seed, input.which, input.first, input.values.size());

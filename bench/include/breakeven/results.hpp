@@ -1,19 +1,23 @@
-// What goes into a run, and what comes out, as plain data.
+// Settings go into measure(), and Results come out. Both are plain data.
+//
+//   const auto results = breakeven::measure({benchmark}, {.filter = "gpu_", .sizes = {1'000'000}});
+//   for (const auto& record : results.records) std::cout << record.name << ' ' << record.wait_ns() << '\n';
 #pragma once
 
 #include <breakeven/description.hpp>
 
 namespace breakeven {
 
-// How long each row is sampled.
+// The Budget says for how long each row is sampled.
 struct Budget {
   double seconds = 0.1;
-  std::uint64_t samples = 0;  // if above 0, in place of the seconds
+  std::uint64_t samples = 0;  // if above 0, this many samples are taken, however long they take
   double warmup_seconds = 0;
-  bool once = false;  // one call in all, which is checked
+  bool once = false;  // the row is called only once, and that call is checked
 };
 
-// Each of these is the command line's flag of the same name. An empty list asks for the default.
+// Each setting does what the command line's flag of a like name does: `filter` is --benchmark_filter,
+// `budget` is --benchmark_min_time, and `cold` is --cache=cold. An empty list asks for the default.
 struct Settings {
   std::string filter = {};
   std::vector<std::uint64_t> sizes = {};
@@ -36,7 +40,8 @@ struct Settings {
   std::optional<double> memory_limit = {};
 };
 
-// One measurement of one row, or its failure. A row is one variant on one case.
+// A Record is one measurement of one row, or its failure. A row is one variant on one case, and it has a
+// record for each repetition.
 struct Record {
   std::string name;
   std::string workload;
@@ -47,7 +52,7 @@ struct Record {
   std::vector<AxisValue> problem_axes;  // n comes first
   std::vector<AxisValue> tuning_axes;
   bool threaded = false;              // a CPU variant that may use several threads
-  std::string around;                 // the variant that the harness built this row around, if it did
+  std::string around;                 // in a row that the harness added, the variant that it ran
   std::vector<std::string> resident;  // the inputs that its transfers leave out
 
   std::size_t row = 0;  // the row's place among those that the settings select
@@ -58,19 +63,20 @@ struct Record {
   std::string label;
   std::string error;  // empty unless the row failed
 
-  // What the caller waits, by which rows are ranked. For a gpu_ row it includes the launch.
+  // Returns how long the caller waits for one call, which is what rows are ranked by. For a gpu_ row it
+  // includes the launch, which `ns` does not.
   double wait_ns() const {
     return kind == Kind::kGpu && counters.contains("call_ns") ? counters.at("call_ns") : ns;
   }
 };
 
-// A row that cannot run here, which is no failure.
+// A row is left out if it cannot run here, as when there is no GPU. That is not a failure.
 struct LeftOut {
   std::string name;
   std::string reason;
 };
 
-// The machine, and how the benchmarks were compiled.
+// The Context describes the machine, and how the benchmarks were compiled.
 struct Context {
   std::string gpu;  // empty without one
   int gpu_sms = 0;
@@ -89,7 +95,7 @@ struct Context {
   int ranks = 1;
   Build build;
   std::vector<std::string> warnings;
-  std::map<std::string, Counters> limits;  // the limit/ rows that were measured for other rows' sake
+  std::map<std::string, Counters> limits;  // limit/ rows that were not selected, but that others needed
 };
 
 struct Results {
@@ -99,7 +105,7 @@ struct Results {
   std::vector<LeftOut> left_out;
   bool interrupted = false;
 
-  // True if no row failed.
+  // Returns true if no row failed.
   bool ok() const {
     return std::ranges::all_of(records, [](const Record& record) { return record.error.empty(); });
   }

@@ -1,11 +1,14 @@
-// Where an input's values come from. Give one of these to Benchmark::input().
+// A Source says where an input's values come from. Give one to Benchmark::input() or Benchmark::in_place().
+//
+//   auto x = benchmark.input<float>("x", {n}, breakeven::uniform(-1, 1));
 #pragma once
 
 #include <breakeven/call.hpp>
 
 namespace breakeven {
 
-// A run of one input's elements. Runs are filled in any order, and by several threads at once.
+// A Chunk is a range of one input's elements, for a Source to fill. Chunks are filled in any order, and by
+// several threads at once, so a value should depend only on its index and the seed.
 struct Chunk {
   const Case& whole;
   const Element& element;
@@ -32,10 +35,10 @@ Source uniform(double low, double high);
 Source normal(double mean, double deviation);
 Source constant(double value);
 
-// A .npy, HDF5 or text file, named as for --input. Its shape sets the size of the problem.
+// Reads a .npy, HDF5 or text file, which is named as for --input. The file's shape sets the problem's size.
 inline Source from_file(std::string location) { return {.generate = nullptr, .file = std::move(location)}; }
 
-// Element i is value_of(word i), where each input has a stream of random 32-bit words of its own.
+// Each input has its own sequence of random 32-bit words. This source makes element i as value_of(word i).
 template <class T, std::invocable<std::uint32_t> Function>
 Source from_words(Function value_of) {
   const auto generate = [value_of](const Chunk& chunk) {
