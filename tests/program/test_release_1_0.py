@@ -80,7 +80,7 @@ def test_every_variant_has_the_same_default_cases(released):
 
 @pytest.mark.usefixtures("gpu")
 def test_a_gpu_has_every_published_row():
-    published = json.loads((ROOT / "results" / "h100" / "suite.json").read_text())["benchmarks"]
+    published = json.loads((ROOT / "tests/tools/data/release-1.0/h100/suite.json").read_text())["benchmarks"]
     assert {row["name"] for row in published} <= set(listed(BENCH))
 
 

@@ -8,7 +8,7 @@ import re
 
 import pytest
 from fake_search import CURVES, crossing_of, pick
-from tool_support import ROOT, call, row, write_run
+from tool_support import RELEASE_1, call, row, write_run
 
 from breakeven_tools.answers.answer import answer, answers
 from breakeven_tools.answers.calls import CallCosts
@@ -92,7 +92,7 @@ def test_cells(series_with, speedups, cell):
 
 def test_the_ranges_of_the_published_suite_overlap_those_of_the_search():
     def starts(name):
-        every_series = series_of(load(ROOT / "results" / "h100" / name))
+        every_series = series_of(load(RELEASE_1 / "h100" / name))
         return {one.cpu: one.start for one in answers(every_series[0]) if one.gpu == RESIDENT}
 
     suite, search = starts("suite.json"), starts("search-add.json")
@@ -102,7 +102,7 @@ def test_the_ranges_of_the_published_suite_overlap_those_of_the_search():
 
 
 def test_the_table_fits_a_terminal():
-    table = summary(series_of(load(ROOT / "results" / "h100" / "suite.json")), [])[1]
+    table = summary(series_of(load(RELEASE_1 / "h100" / "suite.json")), [])[1]
     text = as_plain_text([table])
     assert max(map(len, text.splitlines())) <= 120
     assert sorted(text.split()) == sorted(" ".join(itertools.chain(table.header, *table.rows)).split())

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import ROOT, SCRIPTS, call, missing, name_of, row, start, write_run
+from tool_support import RELEASE_1, SCRIPTS, call, missing, name_of, row, start, write_run
 
 from breakeven_tools.compare import upstream
 from breakeven_tools.compare.saved import judge_rows
@@ -21,7 +21,7 @@ VARIANTS = [f"{kind}_{way}" for kind in ("cpu", "gpu") for way in ("plain", "lib
 NAMES = [name_of(variant, 2**power) for variant in VARIANTS for power in range(10, 20)]
 ROW = NAMES[-1]
 SHORT = ROW.removesuffix("/manual_time")
-REPEATS = [ROOT / f"results/h100/checks/suite-{run}.json" for run in (1, 2)]
+REPEATS = [RELEASE_1 / f"h100/suite-{run}.json" for run in (1, 2)]
 
 
 @pytest.fixture(autouse=True)

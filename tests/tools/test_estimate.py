@@ -7,7 +7,7 @@ import re
 import pytest
 from fake_bench import failure
 from fake_search import pick
-from tool_support import BENCH, ROOT, SCRIPTS, call, name_of, needed, row, start, write_run
+from tool_support import BENCH, RELEASE_1, ROOT, SCRIPTS, call, name_of, needed, row, start, write_run
 
 from breakeven_tools.estimate.accuracy import accuracy
 from breakeven_tools.estimate.complete import answering_series
@@ -139,7 +139,7 @@ def test_the_report_of_such_a_search_gives_the_best_case_too(fake, tmp_path, cap
 
 
 def test_a_failed_gpu_variant_is_not_replaced_by_a_best_case():
-    suite = json.loads((ROOT / "results" / "h100" / "suite.json").read_text())
+    suite = json.loads((RELEASE_1 / "h100" / "suite.json").read_text())
     kept = [one for one in suite["benchmarks"] if re.match("limit|add/cpu", one["name"])]
     for more, basis in [([], Basis.BEST_CASE), ([failure(name_of("gpu_a", 10))], Basis.MEASURED)]:
         (series,) = answering_series(run_of("in memory", suite | {"benchmarks": kept + more}))

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from tool_support import DATA, ROOT, call, row
+from tool_support import DATA, RELEASE_1, ROOT, call, row
 
 from breakeven_tools.explain import causes
 from breakeven_tools.explain.counters import METRICS, Counters, read_launches
@@ -68,7 +68,7 @@ def test_the_kernels_facts_and_what_there_is_to_win(explained):
 def test_times_alone(gpu):
     found = {
         one.row.name.removesuffix("/manual_time"): [finding.cause.name for finding in one.findings]
-        for one in diagnose(load(ROOT / "results" / gpu / "suite.json"), [])
+        for one in diagnose(load(RELEASE_1 / gpu / "suite.json"), [])
     }
     known = {
         "add/gpu_tuned/f32/n:10": ["launch"],

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from fake_bench import entry, failure
-from tool_support import DATA, ROOT, call, row, write_run
+from tool_support import DATA, RELEASE_1, ROOT, call, row, write_run
 
 from breakeven_tools.keys import Kind
 from breakeven_tools.merge import json_text, merged
@@ -105,7 +105,9 @@ def test_an_old_google_benchmarks_statistics_are_no_rows(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("results/**/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+    "path",
+    sorted([*ROOT.glob("results/**/*.json"), *RELEASE_1.glob("*/*.json")]),
+    ids=lambda p: str(p.relative_to(ROOT)),
 )
 def test_a_published_file_opens_whole(path):
     stored, run = json.loads(path.read_text())["benchmarks"], load(path)

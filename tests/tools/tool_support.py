@@ -14,6 +14,7 @@ from breakeven_tools import cli
 ROOT = Path(__file__).parents[2]
 SCRIPTS = ROOT / "scripts"
 DATA = Path(__file__).parent / "data"
+RELEASE_1 = DATA / "release-1.0"  # files as that release published them
 BENCH = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).absolute() / "bench"
 
 
