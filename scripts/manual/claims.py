@@ -1,0 +1,37 @@
+"""The manual's statements that rest on the results but hold no number, so that no rewriting can mend them."""
+
+from breakeven_tools.keys import Kind
+from manual import published
+from manual.published import row
+
+LEVEL = 1.05  # two times within this factor count as the same
+
+
+def faster(address: str, rival: str) -> bool:
+    return row(address).ns < row(rival).ns
+
+
+def level(address: str, rival: str) -> bool:
+    return 1 / LEVEL < row(address).ns / row(rival).ns < LEVEL
+
+
+def one_pass_never_pays() -> bool:
+    answers = (
+        published.searched_answer("h100", one, "transferred", "all_cores") for one in ("add", "pi", "scan")
+    )
+    return not any(answer.start for answer in answers)
+
+
+def waiting_every_step_loses_to_the_cpu(n: str) -> bool:
+    on_cpu = row(f"stencil/cpu_tuned@{n}")
+    return all(
+        one.ns > on_cpu.ns
+        for one in published.run("h100").passed()
+        if one.kind == Kind.GPU and one.key and on_cpu.key and one.key.case == on_cpu.key.case
+        if one.key.variant != "gpu_tuned"
+    )
+
+
+def printed(name: str, *words: str) -> bool:
+    """A command's saved output has these words."""
+    return " ".join(words) in published.text(name)

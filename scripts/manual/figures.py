@@ -1,0 +1,113 @@
+"""The numbers in the manual's sentences and tables. A page supplies the unit itself.
+
+Most take the address of a row, as `published.row` explains.
+"""
+
+from breakeven_tools.keys import Kind
+from breakeven_tools.rows import Row
+from breakeven_tools.runs import load
+from breakeven_tools.text import rounded, significant
+from manual import published
+from manual.published import Missing, row
+
+# --- Of one row. A gpu_ row's time is the GPU's own. ---
+
+
+def ns(address: str) -> str:
+    return rounded(row(address).ns)
+
+
+def us(address: str) -> str:
+    return rounded(row(address).ns / 1e3)
+
+
+def ms(address: str) -> str:
+    return rounded(row(address).ns / 1e6)
+
+
+def seconds(address: str) -> str:
+    return rounded(row(address).ns / 1e9)
+
+
+def call_us(address: str) -> str:
+    """What the caller waits."""
+    return rounded(row(address).call_ns / 1e3)
+
+
+def kernel_ms(address: str) -> str:
+    """Of a row with transfers."""
+    return rounded(row(address).counters["kernel_ns"] / 1e6)
+
+
+def ns_a_step(address: str) -> str:
+    return rounded(row(address).ns / row(address).steps)
+
+
+def gb_per_s(address: str) -> str:
+    return rounded(row(address).counters["gb_per_s"])
+
+
+def billions_a_second(address: str) -> str:
+    """Of items."""
+    return rounded(row(address).counters["items_per_second"] / 1e9)
+
+
+def of_limit(address: str) -> str:
+    return f"{row(address).counters['of_limit']:.0%}"
+
+
+# --- Of several rows. ---
+
+
+def speedup(address: str, rival: str) -> str:
+    return rounded(row(rival).ns / row(address).ns)
+
+
+def share_of_time(part: str, whole: str) -> str:
+    return f"{row(part).ns / row(whole).ns:.0%}"
+
+
+def upload_ms(address: str, limit: str) -> str:
+    """The time that add's two inputs, which are two thirds of its bytes, take at the rate of the bus."""
+    return rounded(2 / 3 * row(address).bytes / row(limit).counters["gb_per_s"] / 1e6)
+
+
+def spread_of_drivers() -> str:
+    """The most by which one way to drive several GPUs is slower than another. pi_rng moves no data."""
+    times: dict[object, list[float]] = {}
+    for one in published.run("multi").passed():
+        if one.key and one.bytes:
+            times.setdefault(one.key.case, []).append(one.ns)
+    return f"{max(max(each) / min(each) for each in times.values()) - 1:.0%}"
+
+
+def _repeated_rows() -> list[tuple[Row, Row]]:
+    suite = load(published.RESULTS / "h100/suite.json").rows
+    return [(suite[one.name], one) for one in published.run("repeat").passed() if one.kind == Kind.GPU]
+
+
+def repeated_rows() -> str:
+    return str(len(_repeated_rows()))
+
+
+def repeated_rows_that_agree() -> str:
+    """Within 3% or 0.3 µs."""
+    return str(sum(abs(new.ns - old.ns) <= max(0.03 * old.ns, 300) for old, new in _repeated_rows()))
+
+
+def crossing(gpu: str, workload: str, data: str, cpu: str) -> str:
+    start = published.searched_answer(gpu, workload, data, cpu).start
+    if not start:
+        raise Missing("the GPU never leads")
+    return f"{significant(start.size, 2):,}"
+
+
+# --- From what a command printed. ---
+
+
+def own_rule_ns(rule: str) -> str:
+    return published.found_in("own_rule", rule + r" +right, ([\d.]+) ns")[1]
+
+
+def wall_seconds() -> str:
+    return rounded(float(published.found_in("wall-time", r"([\d.]+) s of wall time")[1]))

@@ -1,0 +1,154 @@
+"""The manual's tables of numbers, and the output that it shows. Each function returns Markdown."""
+
+import json
+import math
+import textwrap
+
+from breakeven_tools.answers import summary
+from breakeven_tools.answers.caveats import caveats
+from breakeven_tools.document import Bullets, as_plain_text
+from breakeven_tools.estimate.accuracy import accuracy
+from breakeven_tools.estimate.profile import profile_of
+from breakeven_tools.merge import merged
+from breakeven_tools.runs import load
+from breakeven_tools.sides import GPU_SIDES
+from breakeven_tools.text import factor, rounded
+from manual import figures, published
+from manual.layout import printed, table
+from manual.published import RESULTS, Missing, row
+
+GPUS = ("h100", "h200")
+
+# nvbench's times in µs for a vectorised f32 add, at its defaults, from a separate run on another H100.
+NVBENCH = {"an empty kernel": 3.04, "2^10": 4.10, "2^16": 4.54, "2^20": 8.98, "2^24": 71.6, "2^28": 1040}
+
+
+def answers() -> str:
+    """The table that ends a run, with whatever weakens it."""
+    searches = published.searches("h100")
+    weaknesses = list(dict.fromkeys(caveat for series in searches for caveat in caveats(series)))
+    blocks = summary.summary(searches, [])[:2]
+    return printed(as_plain_text([*blocks, Bullets(weaknesses)] if weaknesses else blocks))
+
+
+def answer_as_data() -> str:
+    found = published.searched_answer("h100", "add", "resident", "all_cores").as_json()
+    found["best_speedup"] = round(found["best_speedup"], 1)
+    first = textwrap.fill(json.dumps(found, separators=(", ", ":")), 100, subsequent_indent=" " * 14)
+    lists = '"step_answers": [], "calls": [], "warnings": []'
+    return '```json\n{"answers": [' + first.replace('":', '": ') + "],\n " + lists + "}\n```\n"
+
+
+def output(name: str) -> str:
+    return printed(published.text(name))
+
+
+def published_runs() -> str:
+    if published.is_from_release_1():
+        raise Missing("the files come from several commits")
+    lines = []
+    for gpu in GPUS:
+        setting = published.run(gpu).setting
+        host = f"{setting('threads')} virtual cores of {setting('cpu')}"
+        facts = [setting("gpu"), host, setting("toolkit"), f"`{setting('commit')}`"]
+        lines.append([f"[`{gpu}`]({gpu}/README.md)", *map(str, facts)])
+    return table(["folder", "GPU", "host", "CUDA", "commit"], lines, text_columns=5)
+
+
+def spins() -> str:
+    empty = row("spin:spin/gpu_none/u32").ns
+    lines = [["does nothing", f"{empty / 1e3:,.2f}", ""]]
+    for variant, length in {"10us": "10 µs", "100us": "100 µs", "1ms": "1 ms"}.items():
+        ns = row(f"spin:spin/gpu_{variant}/u32").ns
+        lines.append([f"spins for {length}", f"{ns / 1e3:,.2f}", f"{(ns - empty) / 1e3:,.2f}"])
+    return table(["the kernel", "measured, µs", "without the empty kernel's time, µs"], lines)
+
+
+def against_nvbench() -> str:
+    def ours(n: str) -> str:
+        return figures.us(f"cold:add/gpu_tuned@{n}" if "^" in n else "cold:limit/gpu_launch")
+
+    lines = [[n, rounded(theirs), ours(n)] for n, theirs in NVBENCH.items()]
+    return table(["n", "nvbench, µs", "breakeven, µs"], lines)
+
+
+def costs_of_a_step() -> str:
+    techniques = (
+        "host_sync launch shared thrust graph grid_sync atomic_barrier flag_barrier ready_flags work_queue"
+    )
+    variants = [
+        *(f"gpu_{one}" for one in techniques.split()),
+        "bound_no_sync",
+        "gpu_tuned",
+        "cpu_omp",
+        "cpu_tuned",
+    ]
+    sizes = {"2,000": "2000", "100,000": "1e5", "10^6": "1e6", "2^24": "2^24"}
+    lines = [
+        [f"`{variant}`", *(figures.ns_a_step(f"stencil/{variant}@{n}") for n in sizes.values())]
+        for variant in variants
+    ]
+    return table(["variant", *(f"n = {n}" for n in sizes)], lines)
+
+
+def heat_rates() -> str:
+    variants = ["gpu_launch", "gpu_shared", "gpu_graph", "gpu_grid_sync", "gpu_tuned"]
+    grids = [(8192, 2, "f32"), (8192, 2, "f64"), (8191, 2, "f32"), (1024, 2, "f32")]
+    grids += [(512, 3, "f32"), (512, 3, "f64"), (511, 3, "f32")]
+    lines = []
+    for side, rank, type_name in grids:
+        addresses = [f"heat-{side}:heat{rank}d/{variant}/{type_name}" for variant in variants]
+        case = [f"{side}{'²' if rank == 2 else '³'}", type_name, f"{row(addresses[0]).steps:,}"]
+        lines.append([*case, *map(figures.billions_a_second, addresses)])
+    return table(["grid", "type", "steps", *(f"`{variant}`" for variant in variants)], lines, text_columns=2)
+
+
+def staged_transfers() -> str:
+    sizes = {"10^6": "1e6", "2^22": "2^22", "2^24": "2^24", "2^26": "2^26", "2^28": "2^28"}
+
+    def ratio(workload: str, n: str) -> str:
+        staged, *locked = (
+            row(f"staged:{workload}/e2e_{way}@{n}").ns for way in ("staged", "page_locked", "overlapped")
+        )
+        return factor(staged / min(locked))
+
+    lines = [[workload, *(ratio(workload, n) for n in sizes.values())] for workload in ("add", "scan")]
+    introduction = (
+        "This is the time of `e2e_staged` over that of the faster of `e2e_page_locked` and `e2e_overlapped`, "
+        "from\n[`staged.json`](../results/h100/checks/staged.json):\n\n"
+    )
+    return introduction + table(["workload", *(f"n = {n}" for n in sizes)], lines)
+
+
+def chunked_scans() -> str:
+    def cells(variant: str) -> list[str]:
+        ending = r" +([\d.]+ m?s) .*?whole process ([\d.]+ s), peak resident (\d+)"
+        large, small = (published.found_in("chunked", f"{variant}/u32/n:{n}{ending}") for n in (10**9, 10**8))
+        return [f"`{variant}`", small[1], large[1], large[2], f"{max(int(large[3]), int(small[3]))} MiB"]
+
+    copy = published.found_in("chunked", r"cp .*?whole process ([\d.]+ s)")[1]
+    header = ["", "10^8 elements", "10^9 elements (4 GB)", "the whole command, at 10^9", "peak memory"]
+    return table(header, [cells("chunked_cpu"), cells("chunked_gpu"), ["`cp` of the file", "", copy, "", ""]])
+
+
+def errors_of_estimates() -> str:
+    files = {
+        gpu: [RESULTS / gpu / "suite.json", *sorted((RESULTS / gpu).glob("search-*.json"))] for gpu in GPUS
+    }
+    profiles = {gpu: profile_of(merged(list(map(load, paths)))) for gpu, paths in files.items()}
+    lines = []
+    for target, source in (GPUS[::-1], GPUS):
+        found = accuracy(profiles[target], profiles[source])
+        errors = [found.time_errors[side.title] for side in GPU_SIDES]
+        crossings = list((found.crossing_factors | found.nearly_level).values())
+        worst = factor(max(crossings)) if max(crossings) < math.inf else "one was missed"
+        times = [
+            str(sum(map(len, errors))),
+            f"{found.median_error:.1%}",
+            *(f"{max(one):.0%}" for one in errors),
+        ]
+        lines.append([target.upper(), source.upper(), *times, str(len(crossings)), worst])
+    header = ["times compared", "median error", "worst, data on the GPU", "worst, with transfers"]
+    return table(
+        ["estimated", "from", *header, "crossings compared", "worst crossing"], lines, text_columns=2
+    )

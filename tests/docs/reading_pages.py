@@ -1,0 +1,66 @@
+"""Splits the manual's pages into prose and code blocks."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from manual.markers import PASSAGE, pages
+from manual.published import ROOT
+
+BUILD = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).resolve()
+PAGES = pages()
+
+_BLOCK = re.compile(
+    r"^(?:<!--(?P<marker>[^\n]*)-->\n)?```(?P<language>\w*)\n(?P<code>.*?)^```$", re.MULTILINE | re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Block:
+    place: str
+    language: str
+    code: str
+    marker: str  # the comment on the line above it
+    generated: bool
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def blocks_of(page):
+    text = page.read_text()
+    passages = [range(*match.span()) for match in PASSAGE.finditer(text)]
+    for match in _BLOCK.finditer(text):
+        line = text.count("\n", 0, match.start("code"))
+        generated = any(match.start("code") in passage for passage in passages)
+        yield Block(
+            f"{name_of(page)}:{line}", match["language"], match["code"], match["marker"] or "", generated
+        )
+
+
+def prose_of(page):
+    return _BLOCK.sub("", page.read_text())
+
+
+def without_inline_code(text):
+    return re.sub(r"`[^`\n]+`", "code", text)
+
+
+def cached(name):
+    """A setting of the build, or nothing."""
+    found = re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def has_cuda():
+    return "BREAKEVEN_CUDA=1" in (BUILD / "compile_commands.json").read_text()
+
+
+def require(present, what):
+    """CI installs every optional tool, so there a missing one is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")

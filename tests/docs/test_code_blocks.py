@@ -1,0 +1,134 @@
+"""Every code block in the manual is compiled, run, or held against the file that it was copied from."""
+
+import importlib
+import re
+import subprocess
+import sys
+from unittest import mock
+
+import numpy as np
+import pytest
+from reading_pages import PAGES, ROOT, Block, blocks_of, cached, has_cuda, name_of, prose_of, require
+from shell_commands import Shell
+
+from breakeven_tools.estimate.profile import find_profile
+
+BLOCKS = [block for page in PAGES for block in blocks_of(page)]
+INCLUDES = [f"-I{ROOT / folder}" for folder in (".", "bench/include", "kernels/include")]
+
+
+def is_excerpt(code, source):
+    """Line breaks and quotes do not count, so a message can be an excerpt of the test that expects it."""
+
+    def bare(text):
+        return re.sub(r'[\s"]', "", text)
+
+    parts = re.split(r"^ *(?://|#) \.\.\.$", code, flags=re.MULTILINE)
+    return re.search(".*".join(re.escape(bare(part)) for part in parts), bare(source)) is not None
+
+
+def check_cpp(code, folder):
+    """CUDA's front end reads the host's code too."""
+    require(has_cuda(), "CUDA")
+    (folder / "block.cu").write_text(code)
+    flags = ["-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr", "-arch=compute_75"]
+    command = [cached("CMAKE_CUDA_COMPILER"), *flags, "-ptx", "-fdevice-syntax-only", *INCLUDES, "block.cu"]
+    compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert compiled.returncode == 0, compiled.stdout + compiled.stderr
+
+
+def check_python(code, folder):
+    """The package's compiled part is not built here, so a stand-in for `search` tries its arguments."""
+
+    def search(*, make, cpu, **others):
+        for function in cpu.values():
+            function(*make(8, np.random.default_rng(1)))
+        return mock.create_autospec(package.Result, instance=True)
+
+    absent = {name: mock.MagicMock() for name in ("breakeven._core", "threadpoolctl")}
+    with (
+        mock.patch.dict(sys.modules, absent | {"cupy": np}),
+        mock.patch.object(sys, "path", [str(ROOT / "python"), *sys.path]),
+    ):
+        for name in [
+            name for name in sys.modules if name.split(".")[0] == "breakeven" and name not in absent
+        ]:
+            del sys.modules[name]  # an installed package's, which come back afterwards
+        package = importlib.import_module("breakeven")
+        package.search = mock.create_autospec(package.search, side_effect=search)
+        package.cupy = mock.create_autospec(package.cupy)
+        exec(code, {})
+        assert package.search.called
+
+
+def check_data_sheet(code, folder):
+    (folder / "sheet.json").write_text(code)
+    assert find_profile(str(folder / "sheet.json")).limits
+
+
+def check(block, folder):
+    match block.language, block.marker.split():
+        case _ if block.generated:
+            pass  # test_figures.py makes it again
+        case "text", ["picture"]:
+            pass  # a drawing, with nothing to run
+        case _, ["excerpt", path]:
+            assert is_excerpt(block.code, (ROOT / path).read_text()), f"{path} has no such lines"
+        case "cpp", []:
+            check_cpp(block.code, folder)
+        case "python", []:
+            check_python(block.code, folder)
+        case "json", ["data", "sheet"]:
+            check_data_sheet(block.code, folder)
+        case "sh", []:
+            Shell(folder).check_script(block.code)
+        case "console", []:
+            Shell(folder).check_session(block.code)
+        case _:
+            raise AssertionError("nothing checks this kind of block: see docs/development.md")
+
+
+@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.place)
+def test_the_block(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    check(block, tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_no_block_is_written_in_a_form_that_would_be_overlooked(page):
+    assert not re.search(r"```|~~~|<pre|\n\n(?: {4}|\t)", prose_of(page))
+
+
+def test_the_tutorials_second_file_holds_all_of_its_first():
+    """Only the second is built with the examples."""
+    first, faster = ((ROOT / "examples/tutorial" / name).read_text() for name in ("first.cu", "faster.cu"))
+    remaining = iter(faster.splitlines())
+    assert all(line in remaining for line in first[first.index("#include") :].splitlines())
+
+
+@pytest.mark.parametrize(
+    ("language", "marker", "code"),
+    [
+        ("text", "", "anything"),
+        (
+            "cpp",
+            "excerpt examples/saxpy/saxpy.cu",
+            "return breakeven::main(argc, argv, {saxpy});\n// ...\nint main",
+        ),
+        ("cpp", "", "void on_the_host() { undeclared(); }"),
+        ("python", "", "import breakeven; breakeven.search(name='a', make=tuple, cpu={}, sizes=[1])"),
+        ("sh", "", "frobnicate"),
+        ("sh", "", "build/bench --size=10"),
+        ("sh", "", "build/bench --benchmark_filter=scan/gpu_absent/"),
+        ("sh", "", "scripts/breakeven scan --sizes=10"),
+        ("sh", "", "scripts/breakeven absent"),
+        ("sh", "", "scripts/explain examples/absent.cu"),
+        ("sh", "", "scripts/publish h100 everything"),
+        ("sh", "", "cmake -B build -DBREAKEVEN_TEST=OFF"),
+        ("console", "", "$ echo one\ntwo\n"),
+    ],
+)
+def test_a_wrong_block_is_noticed(language, marker, code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises((AssertionError, TypeError, SystemExit)):
+        check(Block("", language, code, marker, generated=False), tmp_path)
