@@ -29,19 +29,23 @@ install(FILES kernels/include/breakeven/gpu.hpp DESTINATION ${CMAKE_INSTALL_INCL
 
 if(BREAKEVEN_CUDA)
   breakeven_export(kernels kernels algorithms heat_plan scan stencil)
-  install(FILES kernels/include/breakeven/scan.hpp kernels/include/breakeven/stencil.cuh
+  install(FILES kernels/include/breakeven/scan.hpp kernels/include/breakeven/scan.cuh
+                kernels/include/breakeven/stencil.cuh
                 kernels/include/breakeven/grid.hpp kernels/include/breakeven/grid_stencil.cuh
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/breakeven)
 
-  # The stencils are templates, so their insides come along. They keep their paths, which their includes name.
+  # The scan and the stencils are templates, so their insides come along, at the paths that their includes name.
   target_include_directories(breakeven_algorithms INTERFACE $<INSTALL_INTERFACE:${detail_dir}>)
-  foreach(workload heat stencil)
+  foreach(workload heat scan stencil)
     install(DIRECTORY kernels/${workload}/tuned DESTINATION ${detail_dir}/kernels/${workload}
             FILES_MATCHING PATTERN *.cuh PATTERN *.hpp)
   endforeach()
   install(FILES kernels/cuda/check.hpp kernels/cuda/device.hpp kernels/cuda/launch.cuh kernels/cuda/memory.hpp
                 kernels/cuda/stream.hpp
           DESTINATION ${detail_dir}/kernels/cuda)
+  install(FILES kernels/cuda/bulk_copy.cuh kernels/cuda/grid.cuh kernels/cuda/packet.cuh kernels/cuda/sums.cuh
+          DESTINATION ${detail_dir}/kernels/cuda)
+  install(FILES kernels/scan/lengths.hpp DESTINATION ${detail_dir}/kernels/scan)
 endif()
 
 install(PROGRAMS $<TARGET_FILE:breakeven_bench> TYPE BIN RENAME breakeven-bench)

@@ -1,9 +1,10 @@
-// A parallel scan that reads memory once. Threads take chunks in order, each small enough for a core's own
-// cache. A thread sums its chunk, waits for the total of those before, passes the new total on, and only then
-// scans the chunk, from the cache, while its next one is on the way from memory.
+// A parallel scan that reads memory once. Threads take chunks in order, each small enough that a few fit a
+// core's own cache. A thread sums a chunk as soon as it has it, and publishes that sum. It scans the chunk
+// later, from the cache, starting from the sums of all earlier chunks.
 //
-// A thread waits only for earlier chunks, which running threads already hold, so any number of threads makes
-// progress. The total is handed on by a release store and an acquire load of whose turn it is.
+// In between, it scans its previous chunk. That gives the other threads time to publish, so one that is a
+// little late holds up nobody. A thread waits only for earlier chunks, which running threads already hold, so
+// any number of threads makes progress.
 #include "cpu_ref/scan.hpp"
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <cstdint>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "cpu_ref/memory.hpp"
 #include "cpu_ref/simd.hpp"
@@ -108,34 +110,32 @@ Total<T> sum_by_vectors(std::span<const T> in) {
   });
 }
 
-// The running total, which goes from chunk to chunk in order.
+// A chunk's sum, which one thread publishes and all of them read.
 template <class Sum>
-class alignas(64) Relay {
+class Slot {
  public:
-  explicit Relay(Sum before) : total_(before) {}
+  void publish(Sum sum) {
+    sum_ = sum;
+    published_.store(true, std::memory_order_release);
+  }
 
-  // Adds a chunk's sum when its turn comes, and returns the total before it.
-  Sum pass(std::size_t chunk, Sum sum) {
-    for (std::size_t spins = 0; turn_.load(std::memory_order_acquire) != chunk; ++spins) {
-      // A long wait means that the thread whose turn it is has no core: offer it ours.
+  Sum wait() const {
+    for (std::size_t spins = 0; !published_.load(std::memory_order_acquire); ++spins) {
+      // A long wait means that the chunk's thread has no core: offer it ours.
       if (spins < kPatience) {
         relax();
       } else {
         std::this_thread::yield();
       }
     }
-    const Sum before = std::exchange(total_, total_ + sum);
-    turn_.store(chunk + 1, std::memory_order_release);
-    return before;
+    return sum_;
   }
-
-  Sum total() const { return total_; }
 
  private:
   static constexpr std::size_t kPatience = 256;
 
-  std::atomic<std::size_t> turn_ = 0;
-  Sum total_;
+  Sum sum_ = 0;
+  std::atomic<bool> published_ = false;
 };
 
 template <class T>
@@ -160,16 +160,27 @@ Total<T> scan_tuned(std::span<const T> in, std::span<T> out, int threads, Total<
   const std::size_t chunks = divide_up(in.size_bytes(), kChunkBytes * team) * team;
   const auto range_of = [&](std::size_t chunk) { return part_of(in.size(), chunk, chunks); };
   std::atomic<std::size_t> tickets = 0;
-  Relay<Total<T>> relay(before);
+  std::vector<Slot<Total<T>>> sums(chunks);
+  const auto publish_sum = [&](std::size_t chunk) {
+    if (chunk < chunks) sums[chunk].publish(sum_by_vectors(range_of(chunk).of(in)));
+    return chunk;
+  };
   in_parallel(team, [&](int /*part*/) {
-    for (std::size_t chunk = tickets++; chunk < chunks;) {
-      const Range ours = range_of(chunk);
-      const Total<T> earlier = relay.pass(chunk, sum_by_vectors(ours.of(in)));
-      chunk = tickets++;
-      scan_by_vectors(ours.of(in), ours.of(out), earlier, stores, range_of(chunk).of(in));
+    // Every thread adds the sums from left to right, so floats give the same bits on every run.
+    Total<T> total = before;
+    std::size_t added = 0;
+    std::size_t current = publish_sum(tickets++);
+    std::size_t next = publish_sum(tickets++);
+    while (current < chunks) {
+      while (added < current) total += sums[added++].wait();
+      const std::size_t upcoming = tickets++;
+      const Range ours = range_of(current);
+      scan_by_vectors(ours.of(in), ours.of(out), total, stores, range_of(upcoming).of(in));
+      current = std::exchange(next, publish_sum(upcoming));
     }
   });
-  return relay.total();
+  for (const auto& sum : sums) before += sum.wait();
+  return before;
 }
 
 template <class T>

@@ -22,7 +22,7 @@ foreach(workload add heat pi scan stencil)
   add_subdirectory(${workload})
 endforeach()
 
-# What users link. The stencils are templates, so they compile our internal headers.
+# What users link. The scan and the stencils are templates, so they compile our internal headers.
 add_library(breakeven_algorithms INTERFACE)
 add_library(breakeven::algorithms ALIAS breakeven_algorithms)
 target_link_libraries(breakeven_algorithms INTERFACE breakeven_heat_plan breakeven_scan breakeven_stencil)

@@ -8,6 +8,9 @@
 
 namespace breakeven::gpu {
 
+// When the lines that a copy touches should leave L2: in their turn, or before any others.
+enum class Eviction { kNormal, kFirst };
+
 #if __CUDA_ARCH__ >= 900
 
 constexpr bool kHasBulkCopy = true;
@@ -16,8 +19,18 @@ __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+__device__ inline std::uint64_t cache_policy(Eviction eviction) {
+  std::uint64_t policy = 0;
+  if (eviction == Eviction::kFirst) {
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+  } else {
+    asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
+  }
+  return policy;
+}
+
 // Global to shared memory. `barrier` is a word of shared memory, and serves one copy.
-__device__ inline void start_bulk_load(const void* from, void* to, std::uint32_t bytes,
+__device__ inline void start_bulk_load(const void* from, void* to, std::uint32_t bytes, Eviction eviction,
                                        std::uint64_t* barrier) {
   // The barrier opens when this one thread has arrived and so have the bytes.
   asm volatile(
@@ -34,9 +47,10 @@ __device__ inline void start_bulk_load(const void* from, void* to, std::uint32_t
 #else
       "cp.async.bulk.shared::cluster"  // the only kind that toolkits before 12.8 know
 #endif
-      ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      ".global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], %4;"
       :
-      : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"(bytes), "r"(shared_address(barrier))
+      : "r"(shared_address(to)), "l"(__cvta_generic_to_global(from)), "r"(bytes),
+        "r"(shared_address(barrier)), "l"(cache_policy(eviction))
       : "memory");
 }
 
@@ -53,6 +67,22 @@ __device__ inline void wait_for_bulk_load(std::uint64_t* barrier) {
   }
 }
 
+// Each thread that has written shared memory for a bulk store calls this, and then the block synchronises.
+__device__ inline void release_to_bulk_store() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// Shared to global memory. It returns once the shared memory has been read, so the block may then end.
+__device__ inline void bulk_store(const void* from, void* to, std::uint32_t bytes, Eviction eviction) {
+  asm volatile(
+      "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, %3;\n"
+      "cp.async.bulk.commit_group;\n"
+      "cp.async.bulk.wait_group.read 0;"
+      :
+      : "l"(__cvta_generic_to_global(to)), "r"(shared_address(from)), "r"(bytes), "l"(cache_policy(eviction))
+      : "memory");
+}
+
 // Starts fetching global memory into L2.
 __device__ inline void bulk_prefetch(const void* from, std::uint32_t bytes) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(from)),
@@ -63,8 +93,12 @@ __device__ inline void bulk_prefetch(const void* from, std::uint32_t bytes) {
 
 constexpr bool kHasBulkCopy = false;
 
-__device__ inline void start_bulk_load(const void*, void*, std::uint32_t, std::uint64_t*) { __trap(); }
+__device__ inline void start_bulk_load(const void*, void*, std::uint32_t, Eviction, std::uint64_t*) {
+  __trap();
+}
 __device__ inline void wait_for_bulk_load(std::uint64_t*) { __trap(); }
+__device__ inline void release_to_bulk_store() { __trap(); }
+__device__ inline void bulk_store(const void*, void*, std::uint32_t, Eviction) { __trap(); }
 __device__ inline void bulk_prefetch(const void*, std::uint32_t) { __trap(); }
 
 #endif

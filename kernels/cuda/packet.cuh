@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 namespace breakeven::gpu {
 
@@ -15,18 +14,6 @@ template <class T, int Width = kFullWidth<T>>
 struct alignas(Width * sizeof(T)) Packet {
   T items[Width];
 };
-
-// Marks the line as the first to leave the cache.
-template <class T>
-__device__ void store_streaming(Packet<T>* to, const Packet<T>& packet) {
-#ifdef __NVCC__
-  uint4 bits;
-  std::memcpy(&bits, &packet, sizeof(bits));
-  __stcs(reinterpret_cast<uint4*>(to), bits);
-#else
-  *to = packet;  // clang has no __stcs
-#endif
-}
 
 // Whether all of the arrays can be read as full-width packets.
 template <class... T>

@@ -18,17 +18,6 @@ __device__ T warp_sum(T value) {
   return value;
 }
 
-// The sum over the lanes before this one.
-template <class T>
-__device__ T warp_exclusive_sum(T value) {
-  for (int distance = 1; distance < kWarp; distance *= 2) {
-    const T left = __shfl_up_sync(kAllLanes, value, distance);
-    if (lane_in_warp() >= distance) value += left;
-  }
-  const T left = __shfl_up_sync(kAllLanes, value, 1);
-  return lane_in_warp() == 0 ? T{0} : left;
-}
-
 // Only the first warp gets the sum. A kernel may call it once.
 template <class T>
 __device__ T block_sum(T value) {

@@ -1,1 +1,1 @@
-breakeven_workload(scan blelloch.cu cub.cu scan.cpp thrust.cu tuned.cu)
+breakeven_workload(scan blelloch.cu cub.cu thrust.cu tuned.cu)

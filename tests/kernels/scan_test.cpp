@@ -16,17 +16,12 @@ namespace {
 template <class T>
 using Scanners = std::map<std::string, gpu::Scanner<T>>;
 
-template <class Object, class... Arguments>
-auto scanner_of(Arguments... arguments) {
-  return [scan = std::make_shared<Object>(arguments...)](auto in, auto out, Stream stream) {
-    (*scan)(in, out, stream);
-  };
-}
-
 template <class T>
 Scanners<T> tuned_scanners(std::uint64_t max_size) {
-  return {{"tuned", scanner_of<Scan<T>>(max_size)},
-          {"portable", scanner_of<gpu::TunedScan<T>>(max_size, gpu::Copies::kPortable)}};
+  const auto tuned = [scan = std::make_shared<Scan<T>>(max_size)](auto in, auto out, Stream stream) {
+    (*scan)(in, out, stream);
+  };
+  return {{"tuned", tuned}, {"portable", make_portable_scan<T>(max_size)}};
 }
 
 template <class T>
@@ -83,6 +78,12 @@ TYPED_TEST(EveryScan, SmallMisalignedArrays) {
   expect_plain_results(tuned_scanners<TypeParam>, {20'011}, 1, 0);
   expect_plain_results(tuned_scanners<TypeParam>, {20'011}, 0, 3);
   expect_plain_results(tuned_scanners<TypeParam>, {20'011}, 4, 4);
+}
+
+TYPED_TEST(EveryScan, LongMisalignedArrays) {
+  const Lengths lengths{length_of_each_shape<TypeParam>().back(), windowed_length<TypeParam>()};
+  expect_plain_results(tuned_scanners<TypeParam>, lengths, 1, 1);
+  expect_plain_results(tuned_scanners<TypeParam>, lengths, 15, 2);
 }
 
 TYPED_TEST(EveryScan, RefusesLengthsThatDoNotFit) {

@@ -1,6 +1,8 @@
-// What only breakeven::Scan promises.
+// What only breakeven::Scan promises of its sums. The host's compiler builds this file, as it may a user's.
 #include <breakeven/scan.hpp>
 
+#include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -59,12 +61,24 @@ TYPED_TEST(TunedScan, LongPiecesJoin) {
 
 // One length for each shape of tile, so that compute-sanitizer sees every kernel.
 TYPED_TEST(TunedScan, SmallestLengthOfEachShapeInPlace) {
-  std::uint64_t from_bytes = 0;
-  for (const gpu::TileShape& shape : gpu::kTileShapes) {
-    const std::size_t n = (from_bytes + shape.bytes()) / sizeof(TypeParam) + 1;
+  for (const std::size_t n : length_of_each_shape<TypeParam>()) {
     Scan<TypeParam> scan(n);
     expect_in_place<TypeParam>(scan, n, 7);
-    from_bytes = shape.up_to_bytes;
+  }
+}
+
+TYPED_TEST(TunedScan, Inclusive) {
+  using T = TypeParam;
+  const Lengths lengths = around(tuned_edges<T>());
+  Scan<T> scan(std::ranges::max(lengths));
+  for (const std::size_t n : lengths) {
+    const std::vector<T> values = exactly_summable<T>(n, n);
+    std::vector<T> expected(n);
+    std::partial_sum(values.begin(), values.end(), expected.begin());
+    const Guarded<T> in(values, n % 3);
+    const Guarded<T> out(n, n % 5);
+    scan.inclusive(in.view(), out.span());
+    EXPECT_TRUE(out.holds(expected));
   }
 }
 
@@ -84,42 +98,50 @@ TYPED_TEST(TunedScan, ReplaysFromAGraphOnNewInput) {
   }
 }
 
-// The last scan has the same epoch as the first, and only short ones ran in between.
-TYPED_TEST(TunedScan, IgnoresSlotsFromTheLastCycleOfEpochs) {
-  constexpr std::size_t kLong = gpu::kTileShapes.front().up_to_bytes / sizeof(TypeParam) + 100'003;
-  for (const std::uint32_t epoch : {1U, (1U << 31) + 1}) {
-    gpu::TunedScan<TypeParam> scan(kLong);
-    scan.set_epoch(epoch);
-    expect_in_place<TypeParam>(scan, kLong, 1);
-    scan.set_epoch(epoch - 3);
-    for (std::uint64_t seed = 2; seed < 5; ++seed) expect_in_place<TypeParam>(scan, 20'011, seed);
-    expect_in_place<TypeParam>(scan, kLong, 5);
-  }
+template <class T>
+class SignedScan : public GpuTest {};
+using SignedTypes = testing::Types<int, long, long long>;
+TYPED_TEST_SUITE(SignedScan, SignedTypes);
+
+TYPED_TEST(SignedScan, SmallSumsGoBelowZeroAndWrap) {
+  using T = TypeParam;
+  constexpr T kMax = std::numeric_limits<T>::max();
+  constexpr T kMin = std::numeric_limits<T>::min();
+  const Guarded<T> in(std::vector<T>{3, -5, 2, kMax, 1});
+  const Guarded<T> out(5);
+  const Guarded<T> before(std::vector<T>{-10});
+  const Guarded<T> after(1);
+  Scan<T> scan(5);
+  scan.inclusive(in.view(), out.span());
+  EXPECT_TRUE(out.holds({3, -2, 0, kMax, kMin}));
+  scan.exclusive(in.view(), out.span(), nullptr, {before.view().data(), after.span().data()});
+  EXPECT_TRUE(out.holds({-10, -7, -12, -10, kMax - 10}));
+  EXPECT_TRUE(after.holds({kMax - 9}));
 }
 
 template <class T>
 void expect_same_bits_every_run(const std::vector<T>& values) {
   const Guarded<T> in(values);
   const Guarded<T> out(values.size());
-  gpu::TunedScan<T>(values.size(), gpu::Copies::kPortable)(in.view(), out.span(), nullptr);
+  make_portable_scan<T>(values.size())(in.view(), out.span(), nullptr);
   const std::vector<T> first = download(out.span());
   Scan<T> scan(values.size());
-  for (int run = 0; run < 4; ++run) {
-    gpu::zero(out.span(), nullptr);
-    scan(in.view(), out.span());
-    ASSERT_TRUE(out.holds(first));
+  for (const std::size_t shift : {0, 0, 1, 2}) {
+    const Guarded<T> again(values, shift);
+    scan(again.view(), again.span());
+    ASSERT_TRUE(again.holds(first));
   }
 }
 
 using TunedScanValues = GpuTest;
 
-TEST_F(TunedScanValues, RealValuesGiveTheSameBitsEveryRun) {
+TEST_F(TunedScanValues, RealValuesGiveTheSameBitsEveryRunAndAtAnyAddress) {
   expect_same_bits_every_run(std::vector<double>(250'000, 0.1));
   expect_same_bits_every_run(random_values<double>(4'000'037, 8, -1, 2));
   expect_same_bits_every_run(random_values<float>(10'000'019, 9, -1, 2));
 }
 
-TEST_F(TunedScanValues, LongEnoughToPrefetch) {
+TEST_F(TunedScanValues, SeveralWindowsLongInPlace) {
   const std::size_t n = 2 * gpu::current_device().l2_bytes / sizeof(std::uint64_t) + 1;
   Scan<std::uint64_t> scan(n);
   expect_in_place<std::uint64_t>(scan, n, 11);

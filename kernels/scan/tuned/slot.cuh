@@ -8,9 +8,10 @@
 #include <cuda/atomic>
 
 #include <cstdint>
-#include <cstring>
 
-namespace breakeven::gpu {
+#include "kernels/scan/tuned/words.cuh"
+
+namespace breakeven::gpu::tuned_scan {
 
 using Epoch = std::uint32_t;
 using AtomicWord = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
@@ -18,30 +19,28 @@ using AtomicWord = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
 template <class T>
 class Slot {
  public:
-  __device__ void publish(T value, Epoch epoch) {
-    std::uint32_t parts[kParts];
-    std::memcpy(parts, &value, sizeof(T));
-    for (int i = 0; i < kParts; ++i) {
-      AtomicWord(words_[i]).store(std::uint64_t{epoch} << 32 | parts[i], cuda::memory_order_relaxed);
+  __device__ void publish(const T& value, Epoch epoch) {
+    const auto parts = Words<T>::of(value);
+    for (int i = 0; i < Words<T>::kCount; ++i) {
+      AtomicWord(tagged_[i]).store(std::uint64_t{epoch} << 32 | parts.words[i], cuda::memory_order_relaxed);
     }
   }
 
   // Sets `value` and returns true, if it has been published in this epoch.
   __device__ bool try_read(T& value, Epoch epoch) {
-    std::uint32_t parts[kParts];
+    Words<T> parts;
     bool published = true;
-    for (int i = 0; i < kParts; ++i) {
-      const std::uint64_t word = AtomicWord(words_[i]).load(cuda::memory_order_relaxed);
-      parts[i] = static_cast<std::uint32_t>(word);
+    for (int i = 0; i < Words<T>::kCount; ++i) {
+      const std::uint64_t word = AtomicWord(tagged_[i]).load(cuda::memory_order_relaxed);
+      parts.words[i] = static_cast<std::uint32_t>(word);
       published &= word >> 32 == epoch;
     }
-    if (published) std::memcpy(&value, parts, sizeof(T));
+    if (published) value = parts.value();
     return published;
   }
 
  private:
-  static constexpr int kParts = sizeof(T) / 4;
-  std::uint64_t words_[kParts];
+  std::uint64_t tagged_[Words<T>::kCount];
 };
 
-}  // namespace breakeven::gpu
+}  // namespace breakeven::gpu::tuned_scan

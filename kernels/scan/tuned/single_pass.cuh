@@ -1,0 +1,158 @@
+// The tuned scan's kernel: one launch, in which each element is read once and written once.
+//
+// A block copies a tile into shared memory (tile_copy.cuh), and each thread scans its run in registers. The
+// block then learns the sum of all earlier tiles (look_back.cuh), adds that, and copies the tile out. It
+// touches no other tile's elements, so the output may be the input.
+//
+// A tile cannot be stored until every earlier one has arrived. If all blocks loaded at once, their tiles
+// would arrive in any order, and the blocks would wait, store and load in step while the memory idled. So a
+// window slides over the input: when tile t arrives, tile t + window is fetched into L2, and only then may
+// its block load it. The reads stay roughly in order, and they go on while blocks wait.
+#pragma once
+
+#include <breakeven/scan.hpp>
+
+#include "kernels/scan/tuned/look_back.cuh"
+#include "kernels/scan/tuned/tile_copy.cuh"
+
+namespace breakeven::gpu::tuned_scan {
+
+enum class Form { kExclusive, kInclusive };
+
+template <class T, class Operator, class Total>
+struct Job {
+  const T* in;
+  T* out;
+  std::uint64_t n;
+  Form form;
+  Operator combine;
+  T initial;
+  ScanCarry<Total> carry;
+  Board<T, Total> board;
+  bool bulk;        // tiles move by bulk copy, if the GPU has it
+  unsigned window;  // in tiles; 0 for none, as always without bulk copies
+};
+
+// A __shared__ variable may not have a constructor that does anything, and the user's type might.
+template <class T>
+union Unconstructed {
+  T value;
+  __device__ Unconstructed() {}
+};
+
+// A thread's run of neighbouring elements, held in registers as their inclusive prefix sums.
+template <class T, int Length>
+class Run {
+ public:
+  // Only the first `count` elements are inside the array. The operator is never shown the others.
+  template <class Operator>
+  __device__ Run(const T* elements, int count, const T& filler, const Operator& combine) {
+    sums_[0] = count > 0 ? elements[0] : filler;
+#pragma unroll
+    for (int i = 1; i < Length; ++i) sums_[i] = i < count ? combine(sums_[i - 1], elements[i]) : sums_[i - 1];
+  }
+
+  __device__ T sum() const { return sums_[Length - 1]; }
+
+  // The exclusive form is the inclusive one, moved one place along.
+  template <class Operator>
+  __device__ void write(T* results, Form form, const T& before, const Operator& combine) const {
+    if (form == Form::kExclusive) *results++ = before;
+#pragma unroll
+    for (int i = 0; i < Length; ++i) {
+      if (i < Length - 1 || form == Form::kInclusive) results[i] = combine(before, sums_[i]);
+    }
+  }
+
+ private:
+  T sums_[Length];
+};
+
+// Returns the initial value plus all runs before this thread's, in this tile and in earlier ones. The whole
+// block calls this. An operator need not have an identity, so a part that is empty is skipped.
+template <class T, class Operator, class Total>
+__device__ Total sum_before_run(const Job<T, Operator, Total>& job, Ticket ticket, const T& run_sum) {
+  __shared__ Unconstructed<T> warp_sums[kTileWarps];
+  __shared__ Unconstructed<T> earlier_in_group;
+  __shared__ Unconstructed<Total> group_start;
+  const int lane = lane_in_warp();
+  const int warp = warp_in_block();
+
+  const T through_lane = warp_inclusive_scan(run_sum, job.combine);
+  const T earlier_lanes = from_lane(through_lane, lane - 1);
+  if (lane == kWarp - 1) warp_sums[warp].value = through_lane;
+  __syncthreads();
+
+  T tile_sum = warp_sums[0].value;
+  T earlier_warps = tile_sum;
+#pragma unroll
+  for (int other = 1; other < kTileWarps; ++other) {
+    if (other == warp) earlier_warps = tile_sum;
+    tile_sum = job.combine(tile_sum, warp_sums[other].value);
+  }
+
+  // Two warps share the look-back, so that its two waits overlap. A lone tile leaves the board alone.
+  const bool alone = gridDim.x == 1;
+  if (warp == 0 && !alone) {
+    const T sum = job.board.sum_within_group(ticket, tile_sum, job.combine);
+    if (lane == 0) earlier_in_group.value = sum;
+  } else if (warp == 1) {
+    const Total first_start = job.carry.before ? *job.carry.before : static_cast<Total>(job.initial);
+    const Total start = alone ? first_start : job.board.start_of_group(ticket, first_start, job.combine);
+    if (lane == 0) group_start.value = start;
+  }
+  __syncthreads();
+
+  Total before = group_start.value;
+  if (ticket.place() > 0) before = job.combine(before, static_cast<Total>(earlier_in_group.value));
+  if (warp > 0) before = job.combine(before, static_cast<Total>(earlier_warps));
+  if (lane > 0) before = job.combine(before, static_cast<Total>(earlier_lanes));
+  return before;
+}
+
+// The launch gives it shared memory for a tile and one line more. It is held to the registers that let three
+// blocks share an SM, or two if an element is large.
+template <class T, class Operator, class Total, int RunLength>
+__global__ void __launch_bounds__(kTileThreads, sizeof(T) <= 16 ? 3 : 2)
+    scan_single_pass(const __grid_constant__ Job<T, Operator, Total> job) {
+  constexpr unsigned kTile = kTileThreads * RunLength;
+  extern __shared__ __align__(kLineBytes) std::byte tile_buffer[];
+  __shared__ Ticket ticket;
+  const auto input = [&](unsigned tile) {
+    return TileCopy<const T, kTile>(job.in, job.n, tile, tile_buffer);
+  };
+  const bool bulk = kHasBulkCopy && job.bulk;
+  const bool windowed = bulk && job.window != 0;
+
+  if (threadIdx.x == 0) {
+    // No earlier tile fetches those of the first window. Any block can, without waiting for its ticket.
+    if (windowed && blockIdx.x < job.window) input(blockIdx.x).prefetch();
+    ticket = gridDim.x == 1 ? Ticket{} : job.board.draw_ticket();
+    if (windowed && ticket.tile >= job.window)
+      job.board.wait_for_tile(ticket.tile - job.window, ticket.epoch);
+  }
+  __syncthreads();
+
+  // Lines that are done with leave L2 first, so that those in the window stay.
+  const auto in = input(ticket.tile);
+  in.load(bulk, windowed ? Eviction::kFirst : Eviction::kNormal);
+  if (windowed && threadIdx.x == 0) input(ticket.tile + job.window).prefetch();
+
+  // How many elements the array has from the start of this thread's run on, or one more than a run if more.
+  const int offset = threadIdx.x * RunLength;
+  const int left =
+      static_cast<int>(min(job.n - std::uint64_t{ticket.tile} * kTile, std::uint64_t{kTile + 1})) - offset;
+  const Run<T, RunLength> run(in.in_shared_memory() + offset, left, job.initial, job.combine);
+  const Total before = sum_before_run(job, ticket, run.sum());
+
+  // Every run is in registers by now, so the buffer can be used again, at the output's place in a line.
+  const TileCopy<T, kTile> out(job.out, job.n, ticket.tile, tile_buffer);
+  run.write(out.in_shared_memory() + offset, job.form, static_cast<T>(before), job.combine);
+  if (job.carry.after) {
+    if (left > 0 && left <= RunLength) *job.carry.after = job.combine(before, static_cast<Total>(run.sum()));
+    if (job.n == 0 && threadIdx.x == 0) *job.carry.after = before;
+  }
+  out.store(bulk, Eviction::kFirst);
+}
+
+}  // namespace breakeven::gpu::tuned_scan

@@ -1,0 +1,102 @@
+// Copies a tile between global and shared memory, at full speed whatever its address.
+//
+// Wide copies need both of their addresses aligned. So the tile is put as far past the start of a cache line
+// in shared memory as it is in global memory. Its whole lines are then aligned on both sides, and the few
+// bytes before and after them are copied one to a thread.
+//
+//   lines   |        |        |        |        |
+//   tile         [head|      body       |tail]
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "kernels/cuda/bulk_copy.cuh"
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/packet.cuh"
+#include "kernels/scan/tuned/shapes.hpp"
+
+namespace breakeven::gpu::tuned_scan {
+
+constexpr unsigned kLineBytes = 128;
+
+// `T` is const for a tile of the input. A whole tile has `Size` elements, and an array's last may have fewer.
+template <class T, unsigned Size>
+class TileCopy {
+ public:
+  // `buffer` is shared memory that starts on a line, with room for a whole tile and one line more.
+  __device__ TileCopy(T* array, std::uint64_t n, std::uint64_t tile, std::byte* buffer) {
+    const std::uint64_t first = min(n, tile * Size);
+    const unsigned bytes = min(n - first, std::uint64_t{Size}) * sizeof(T);
+    const auto address = reinterpret_cast<std::uintptr_t>(array + first);
+    global_ = reinterpret_cast<Byte*>(array + first);
+    shared_ = buffer + address % kLineBytes;
+    head_ = min(bytes, static_cast<unsigned>(-address % kLineBytes));
+    tail_ = (bytes - head_) % kLineBytes;
+    body_ = bytes - head_ - tail_;
+  }
+
+  __device__ T* in_shared_memory() const { return reinterpret_cast<T*>(shared_); }
+
+  // Starts fetching the tile into L2. One thread calls this.
+  __device__ void prefetch() const {
+    if (body_ != 0) bulk_prefetch(global_ + head_, body_);
+  }
+
+  // The whole block calls this, and can then read the tile.
+  __device__ void load(bool bulk, Eviction eviction) const {
+    __shared__ std::uint64_t barrier;
+    const bool leads = bulk && body_ != 0 && threadIdx.x == 0;
+    if (leads) start_bulk_load(global_ + head_, shared_ + head_, body_, eviction, &barrier);
+    if (!bulk) copy_body(global_, shared_);
+    copy_edges(global_, shared_);
+    if (leads) wait_for_bulk_load(&barrier);
+    __syncthreads();
+  }
+
+  // The whole block calls this, once it has written the tile in shared memory.
+  __device__ void store(bool bulk, Eviction eviction) const {
+    if (bulk) release_to_bulk_store();
+    __syncthreads();
+    copy_edges(shared_, global_);
+    if (!bulk) copy_body(shared_, global_);
+    if (bulk && body_ != 0 && threadIdx.x == 0) bulk_store(shared_ + head_, global_ + head_, body_, eviction);
+  }
+
+ private:
+  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+  using Bytes = Packet<std::uint32_t>;
+
+  // The block's first 128 threads take the head, and the others the tail.
+  __device__ void copy_edges(const std::byte* from, std::byte* to) const {
+    static_assert(kTileThreads == 2 * kLineBytes);
+    const bool takes_head = threadIdx.x < kLineBytes;
+    const unsigned i = threadIdx.x % kLineBytes;
+    const unsigned edge = takes_head ? 0 : head_ + body_;
+    if (i < (takes_head ? head_ : tail_)) to[edge + i] = from[edge + i];
+  }
+
+  // All of a thread's loads come before its first store, so that they are in flight together.
+  __device__ void copy_body(const std::byte* from, std::byte* to) const {
+    constexpr int kRows = divide_up(Size * sizeof(T), kTileThreads * kPacketBytes);
+    const unsigned packets = body_ / kPacketBytes;
+    Bytes held[kRows] = {};
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < kRows; ++row, i += kTileThreads) {
+      if (i < packets) held[row] = reinterpret_cast<const Bytes*>(from + head_)[i];
+    }
+#pragma unroll
+    for (unsigned row = 0, i = threadIdx.x; row < kRows; ++row, i += kTileThreads) {
+      if (i < packets) reinterpret_cast<Bytes*>(to + head_)[i] = held[row];
+    }
+  }
+
+  Byte* global_;
+  std::byte* shared_;
+  unsigned head_;  // in bytes, as are the next two
+  unsigned body_;
+  unsigned tail_;
+};
+
+}  // namespace breakeven::gpu::tuned_scan
