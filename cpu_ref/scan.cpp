@@ -84,8 +84,10 @@ Total<T> scan_by_vectors(std::span<const T> in, std::span<T> out, Total<T> befor
         },
         [=, &total](std::size_t i) {
           prefetch(upcoming, i);
-          const auto sums = inclusive_sums(L::widened(&in[i]));
-          const auto result = L::narrowed(total + shifted_up<1>(sums));
+          const auto items = L::widened(&in[i]);
+          const auto sums = inclusive_sums(items);
+          // Subtracting is cheaper than a shuffle, but exact only for integers.
+          const auto result = L::narrowed(total + (std::is_integral_v<T> ? sums - items : shifted_up<1>(sums)));
           total += last_in_every_lane(sums);
           return result;
         });
