@@ -1,4 +1,4 @@
-// scan: the exclusive prefix sum.
+// scan: the exclusive prefix sum. scan_unaligned: the same, on arrays that start at odd addresses.
 #include <breakeven/scan.hpp>
 
 #include "bench/scan_inspector.hpp"
@@ -83,10 +83,48 @@ Benchmark scan_in() {
   return scan;
 }
 
+// The arrays start `offset` elements past an aligned address. An offset of 0 is the plain scan, so this has
+// rows only when --axis=offset=1 or the like asks for them.
+template <class T>
+Benchmark scan_unaligned() {
+  Benchmark scan = built_in("scan_unaligned");
+  const auto n = scan.size();
+  const auto offset = scan.axis("offset", {0});
+  scan.only_where([=](const Case& at) { return at[offset] > 0 && !at.from_file; });
+  const auto whole_in = scan.input<T>("in", {n + offset}, from_words<T>(value_of<T>));
+  const auto whole_out = scan.output<T>("out", {n + offset});
+  const auto in = [=](const Call& call) { return call[whole_in].last(call.n); };
+  const auto out = [=](const Call& call) { return call[whole_out].last(call.n); };
+  whole_out.check([=](const Call& call) {
+    std::vector<T> expected(call.n);
+    cpu::scan_scalar<T>(in(call), expected);
+    return std::ranges::equal(out(call), expected);
+  });
+  scan.bytes(per_element(2 * sizeof(T)));
+  scan.operations(per_element(1));
+  scan.without_transfers();
+
+  scan.cpu("tuned", [=](const Call& call) { cpu::scan_tuned(in(call), out(call), call.threads); });
+  if constexpr (BREAKEVEN_CUDA) {
+    scan.gpu("cub", [=](const Call& largest) {
+      return [=, run = gpu::make_scan_cub<T>(largest.n)](const Call& call) {
+        run(in(call), out(call), call.stream);
+      };
+    });
+    scan.gpu("tuned", [=](const Call& largest) {
+      return [=, run = std::make_shared<Scan<T>>(largest.n)](const Call& call) {
+        run->exclusive(in(call), out(call), call.stream);
+      };
+    });
+  }
+  return scan;
+}
+
 }  // namespace
 
 std::vector<Benchmark> scan() {
-  return {scan_in<float>(), scan_in<double>(), scan_in<std::uint32_t>(), scan_in<std::uint64_t>()};
+  return {scan_in<float>(), scan_in<double>(), scan_in<std::uint32_t>(), scan_in<std::uint64_t>(),
+          scan_unaligned<float>()};
 }
 
 }  // namespace breakeven::workloads

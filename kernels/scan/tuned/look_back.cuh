@@ -55,7 +55,7 @@ class Board {
 
   // Returns once an earlier tile has published its sum.
   __device__ void wait_for_tile(unsigned tile, Epoch epoch) const {
-    for (T sum; !tile_sums_[tile].try_read(sum, epoch);) pause();
+    for (T sum; !tile_sums_[tile].try_read(sum, epoch);) continue;
   }
 
   // Publishes this tile's sum, and returns that of the group's earlier tiles, if there are any.
@@ -64,9 +64,9 @@ class Board {
   __device__ T sum_within_group(Ticket ticket, T sum, const Operator& combine) const {
     const unsigned lane = lane_in_warp();
     if (lane == 0) tile_sums_[ticket.tile].publish(sum, ticket.epoch);
-    for (bool known = lane >= ticket.place();; pause()) {
+    bool known = lane >= ticket.place();
+    while (!__all_sync(kAllLanes, known)) {
       if (!known) known = tile_sums_[ticket.group() * kGroupTiles + lane].try_read(sum, ticket.epoch);
-      if (__all_sync(kAllLanes, known)) break;
     }
     sum = warp_inclusive_scan(sum, combine);
     if (lane == kGroupTiles - 1 && ticket.place() == lane)
@@ -85,12 +85,11 @@ class Board {
     bool start_known = watched <= 0;
     bool sum_known = watched < 0 || lane == 0;
     int nearest = kWarp;
-    for (;; pause()) {
+    do {
       if (lane <= nearest && !start_known) start_known = group_starts_[watched].try_read(start, ticket.epoch);
       if (lane <= nearest && !sum_known) sum_known = group_sums_[watched].try_read(sum, ticket.epoch);
       nearest = __clz(__brev(__ballot_sync(kAllLanes, start_known)));  // 32 if there is none
-      if (nearest < kWarp && __all_sync(kAllLanes, lane > nearest || sum_known)) break;
-    }
+    } while (nearest == kWarp || __any_sync(kAllLanes, lane <= nearest && !sum_known));
 
     start = from_lane(start, nearest);
     for (int back = nearest; back > 0; --back)
@@ -102,8 +101,6 @@ class Board {
  private:
   // The counter has a cache line to itself, away from the slots that are being polled.
   static constexpr std::size_t kCounterBytes = 128;
-
-  __device__ static void pause() { __nanosleep(200); }
 
   // Epochs wrap, and a slot that only a long array reaches could sit untouched until its epoch came round
   // again. So twice in each cycle, the slots that this launch neither writes nor reads get its epoch too.

@@ -22,7 +22,7 @@ struct TileShape {
   constexpr int run() const {
     // A member that is narrower than a register still takes a whole one.
     const std::size_t registers_each = sizeof(T) / std::min<std::size_t>(alignof(T), 4);
-    return static_cast<int>(std::max<std::size_t>(run_registers / registers_each, 1) - 1) | 1;
+    return static_cast<int>(std::max<std::size_t>(run_registers / registers_each, 3) - 1) | 1;
   }
 
   // The length of a tile.
@@ -34,6 +34,6 @@ struct TileShape {
 
 // Short arrays get small tiles, which spread over more SMs. Long ones get large tiles, which wait less often.
 // These fit the 64 KiB of shared memory that every GPU from sm_75 on can give a block.
-inline constexpr std::array kTileShapes{TileShape{12, 4 << 20}, TileShape{56, UINT64_MAX}};
+inline constexpr std::array kTileShapes{TileShape{12, 8 << 20}, TileShape{56, UINT64_MAX}};
 
 }  // namespace breakeven::gpu::tuned_scan

@@ -1,6 +1,6 @@
 // The tuned scan's kernel: one launch, in which each element is read once and written once.
 //
-// A block copies a tile into shared memory (tile_copy.cuh), and each thread scans its run in registers. The
+// A block copies a tile into shared memory (tile_copy.cuh), and each thread scans its run (run.cuh). The
 // block then learns the sum of all earlier tiles (look_back.cuh), adds that, and copies the tile out. It
 // touches no other tile's elements, so the output may be the input.
 //
@@ -13,11 +13,10 @@
 #include <breakeven/scan.hpp>
 
 #include "kernels/scan/tuned/look_back.cuh"
+#include "kernels/scan/tuned/run.cuh"
 #include "kernels/scan/tuned/tile_copy.cuh"
 
 namespace breakeven::gpu::tuned_scan {
-
-enum class Form { kExclusive, kInclusive };
 
 template <class T, class Operator, class Total>
 struct Job {
@@ -40,39 +39,12 @@ union Unconstructed {
   __device__ Unconstructed() {}
 };
 
-// A thread's run of neighbouring elements, held in registers as their inclusive prefix sums.
-template <class T, int Length>
-class Run {
- public:
-  // Only the first `count` elements are inside the array. The operator is never shown the others.
-  template <class Operator>
-  __device__ Run(const T* elements, int count, const T& filler, const Operator& combine) {
-    sums_[0] = count > 0 ? elements[0] : filler;
-#pragma unroll
-    for (int i = 1; i < Length; ++i) sums_[i] = i < count ? combine(sums_[i - 1], elements[i]) : sums_[i - 1];
-  }
-
-  __device__ T sum() const { return sums_[Length - 1]; }
-
-  // The exclusive form is the inclusive one, moved one place along.
-  template <class Operator>
-  __device__ void write(T* results, Form form, const T& before, const Operator& combine) const {
-    if (form == Form::kExclusive) *results++ = before;
-#pragma unroll
-    for (int i = 0; i < Length; ++i) {
-      if (i < Length - 1 || form == Form::kInclusive) results[i] = combine(before, sums_[i]);
-    }
-  }
-
- private:
-  T sums_[Length];
-};
-
 // Returns the initial value plus all runs before this thread's, in this tile and in earlier ones. The whole
 // block calls this. An operator need not have an identity, so a part that is empty is skipped.
 template <class T, class Operator, class Total>
 __device__ Total sum_before_run(const Job<T, Operator, Total>& job, Ticket ticket, const T& run_sum) {
   __shared__ Unconstructed<T> warp_sums[kTileWarps];
+  __shared__ Unconstructed<T> earlier_warps[kTileWarps];
   __shared__ Unconstructed<T> earlier_in_group;
   __shared__ Unconstructed<Total> group_start;
   const int lane = lane_in_warp();
@@ -83,18 +55,16 @@ __device__ Total sum_before_run(const Job<T, Operator, Total>& job, Ticket ticke
   if (lane == kWarp - 1) warp_sums[warp].value = through_lane;
   __syncthreads();
 
-  T tile_sum = warp_sums[0].value;
-  T earlier_warps = tile_sum;
-#pragma unroll
-  for (int other = 1; other < kTileWarps; ++other) {
-    if (other == warp) earlier_warps = tile_sum;
-    tile_sum = job.combine(tile_sum, warp_sums[other].value);
-  }
-
   // Two warps share the look-back, so that its two waits overlap. A lone tile leaves the board alone.
   const bool alone = gridDim.x == 1;
-  if (warp == 0 && !alone) {
-    const T sum = job.board.sum_within_group(ticket, tile_sum, job.combine);
+  if (warp == 0) {
+    T sum = warp_sums[0].value;
+#pragma unroll
+    for (int next = 1; next < kTileWarps; ++next) {
+      if (lane == 0) earlier_warps[next].value = sum;
+      sum = job.combine(sum, warp_sums[next].value);
+    }
+    if (!alone) sum = job.board.sum_within_group(ticket, sum, job.combine);
     if (lane == 0) earlier_in_group.value = sum;
   } else if (warp == 1) {
     const Total first_start = job.carry.before ? *job.carry.before : static_cast<Total>(job.initial);
@@ -105,7 +75,7 @@ __device__ Total sum_before_run(const Job<T, Operator, Total>& job, Ticket ticke
 
   Total before = group_start.value;
   if (ticket.place() > 0) before = job.combine(before, static_cast<Total>(earlier_in_group.value));
-  if (warp > 0) before = job.combine(before, static_cast<Total>(earlier_warps));
+  if (warp > 0) before = job.combine(before, static_cast<Total>(earlier_warps[warp].value));
   if (lane > 0) before = job.combine(before, static_cast<Total>(earlier_lanes));
   return before;
 }
@@ -125,8 +95,8 @@ __global__ void __launch_bounds__(kTileThreads, sizeof(T) <= 16 ? 3 : 2)
   const bool windowed = bulk && job.window != 0;
 
   if (threadIdx.x == 0) {
-    // No earlier tile fetches those of the first window. Any block can, without waiting for its ticket.
-    if (windowed && blockIdx.x < job.window) input(blockIdx.x).prefetch();
+    // The first blocks set the memory to work while their tickets are on the way.
+    if (windowed && blockIdx.x < job.window / 4) input(blockIdx.x).prefetch();
     ticket = gridDim.x == 1 ? Ticket{} : job.board.draw_ticket();
     if (windowed && ticket.tile >= job.window)
       job.board.wait_for_tile(ticket.tile - job.window, ticket.epoch);

@@ -49,8 +49,7 @@ class TileCopy {
     __shared__ std::uint64_t barrier;
     const bool leads = bulk && body_ != 0 && threadIdx.x == 0;
     if (leads) start_bulk_load(global_ + head_, shared_ + head_, body_, eviction, &barrier);
-    if (!bulk) copy_body(global_, shared_);
-    copy_edges(global_, shared_);
+    copy_by_threads(global_, shared_, bulk);
     if (leads) wait_for_bulk_load(&barrier);
     __syncthreads();
   }
@@ -59,8 +58,7 @@ class TileCopy {
   __device__ void store(bool bulk, Eviction eviction) const {
     if (bulk) release_to_bulk_store();
     __syncthreads();
-    copy_edges(shared_, global_);
-    if (!bulk) copy_body(shared_, global_);
+    copy_by_threads(shared_, global_, bulk);
     if (bulk && body_ != 0 && threadIdx.x == 0) bulk_store(shared_ + head_, global_ + head_, body_, eviction);
   }
 
@@ -68,16 +66,18 @@ class TileCopy {
   using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
   using Bytes = Packet<std::uint32_t>;
 
-  // The block's first 128 threads take the head, and the others the tail.
-  __device__ void copy_edges(const std::byte* from, std::byte* to) const {
+  // Copies all that a bulk copy does not. The block's first 128 threads take the head, and the others the
+  // tail.
+  __device__ void copy_by_threads(const std::byte* from, std::byte* to, bool bulk) const {
     static_assert(kTileThreads == 2 * kLineBytes);
     const bool takes_head = threadIdx.x < kLineBytes;
-    const unsigned i = threadIdx.x % kLineBytes;
-    const unsigned edge = takes_head ? 0 : head_ + body_;
-    if (i < (takes_head ? head_ : tail_)) to[edge + i] = from[edge + i];
+    const unsigned i = takes_head ? threadIdx.x : head_ + body_ + threadIdx.x - kLineBytes;
+    const bool takes_byte = i < (takes_head ? head_ : head_ + body_ + tail_);
+    const std::byte held = takes_byte ? from[i] : std::byte{};  // it travels while the body does
+    if (!bulk) copy_body(from, to);
+    if (takes_byte) to[i] = held;
   }
 
-  // All of a thread's loads come before its first store, so that they are in flight together.
   __device__ void copy_body(const std::byte* from, std::byte* to) const {
     constexpr int kRows = divide_up(Size * sizeof(T), kTileThreads * kPacketBytes);
     const unsigned packets = body_ / kPacketBytes;
@@ -86,6 +86,7 @@ class TileCopy {
     for (unsigned row = 0, i = threadIdx.x; row < kRows; ++row, i += kTileThreads) {
       if (i < packets) held[row] = reinterpret_cast<const Bytes*>(from + head_)[i];
     }
+    __syncwarp();  // or the compiler moves stores up, and fewer loads are in flight together
 #pragma unroll
     for (unsigned row = 0, i = threadIdx.x; row < kRows; ++row, i += kTileThreads) {
       if (i < packets) reinterpret_cast<Bytes*>(to + head_)[i] = held[row];
