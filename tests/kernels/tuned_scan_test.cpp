@@ -165,6 +165,19 @@ TEST_F(TunedScanValues, RefusesOnePlaceForBothCarries) {
                std::invalid_argument);
 }
 
+TEST_F(TunedScanValues, RefusesArraysThatPartlyOverlap) {
+  const Guarded<float> array(std::vector<float>{1, 2, 3, 4});
+  Scan<float> scan(4);
+  EXPECT_THROW(scan(array.view().first(3), array.span().last(3)), std::invalid_argument);
+  EXPECT_THROW(scan(array.view().last(3), array.span().first(3)), std::invalid_argument);
+  scan(array.view().first(2), array.span().last(2));
+  EXPECT_TRUE(array.holds({1, 2, 0, 1}));
+}
+
+TEST_F(TunedScanValues, RefusesAnImpossibleMaximumSize) {
+  EXPECT_THROW(Scan<float>{UINT64_MAX}, Unavailable);
+}
+
 TEST_F(TunedScanValues, KeepsItsScratchMemoryWhenMoved) {
   Scan<float> first(20'011);
   Scan<float> second(1);

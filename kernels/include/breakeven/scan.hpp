@@ -47,9 +47,9 @@ class Scan<T> {
   Scan& operator=(Scan&&) noexcept;
   ~Scan();
 
-  // Each of these queues a scan: it neither allocates nor waits. `out` may be `in`, but must not overlap it
-  // in any other way. They throw std::invalid_argument if the lengths differ or pass `max_size`, or if the
-  // carries are one place.
+  // Each of these queues a scan: it neither allocates nor waits. `out` may be `in`. They throw
+  // std::invalid_argument if the lengths differ or pass `max_size`, if the arrays overlap in any other way,
+  // or if the carries are one place.
 
   // out[i] is the sum of the elements before in[i].
   void exclusive(std::span<const T> in, std::span<T> out, Stream stream = nullptr, Carry carry = {});

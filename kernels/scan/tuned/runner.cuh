@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -49,9 +50,7 @@ class Runner {
 
   void run(Form form, std::span<const T> in, std::span<T> out, Stream stream, ScanCarry<Total> carry = {}) {
     require_lengths(in.size(), out.size(), max_size_);
-    if (carry.after != nullptr && carry.after == carry.before) {
-      throw std::invalid_argument("a scan's carry needs different places for `before` and `after`");
-    }
+    require_no_overlap(in, out, carry);
     std::size_t shape = 0;
     while (in.size_bytes() > kTileShapes[shape].up_to_bytes) ++shape;
     const std::uint64_t tile = kTileShapes[shape].tile<T>();
@@ -80,6 +79,20 @@ class Runner {
   }
 
  private:
+  // A block may overwrite its own tile, but not one that another block has yet to read.
+  static void require_no_overlap(std::span<const T> in, std::span<const T> out, ScanCarry<Total> carry) {
+    const auto starts_inside = [](std::span<const T> one, std::span<const T> other) {
+      return std::less{}(other.data(), one.data()) && std::less{}(one.data(), other.data() + other.size());
+    };
+    if (starts_inside(in, out) || starts_inside(out, in)) {
+      throw std::invalid_argument(
+          "a scan's output may be its input, but must not overlap it in any other way");
+    }
+    if (carry.after != nullptr && carry.after == carry.before) {
+      throw std::invalid_argument("a scan's carry needs different places for `before` and `after`");
+    }
+  }
+
   static auto kernel_of(std::size_t shape) {
     return []<std::size_t... Shape>(std::index_sequence<Shape...>) {
       return std::array{scan_single_pass<T, Operator, Total, kTileShapes[Shape].template run<T>()>...};

@@ -17,7 +17,8 @@ struct TileShape {
   std::size_t run_registers;  // the most that a thread spends on its run
   std::uint64_t up_to_bytes;  // the longest array that the shape is used for
 
-  // The length of a run. It is odd, so that a warp's threads start in different banks of shared memory.
+  // The length of a run, which is at least 3. It is odd, so that a warp's threads start in different banks of
+  // shared memory.
   template <class T>
   constexpr int run() const {
     // A member that is narrower than a register still takes a whole one.
@@ -34,6 +35,6 @@ struct TileShape {
 
 // Short arrays get small tiles, which spread over more SMs. Long ones get large tiles, which wait less often.
 // These fit the 64 KiB of shared memory that every GPU from sm_75 on can give a block.
-inline constexpr std::array kTileShapes{TileShape{12, 8 << 20}, TileShape{56, UINT64_MAX}};
+inline constexpr std::array kTileShapes{TileShape{12, 8 << 20}, TileShape{56, INT64_MAX}};
 
 }  // namespace breakeven::gpu::tuned_scan

@@ -29,7 +29,7 @@ struct Job {
   ScanCarry<Total> carry;
   Board<T, Total> board;
   bool bulk;        // tiles move by bulk copy, if the GPU has it
-  unsigned window;  // in tiles; 0 for none, as always without bulk copies
+  unsigned window;  // in tiles, or 0 for none; only bulk copies use it
 };
 
 // A __shared__ variable may not have a constructor that does anything, and the user's type might.
@@ -98,8 +98,9 @@ __global__ void __launch_bounds__(kTileThreads, sizeof(T) <= 16 ? 3 : 2)
     // The first blocks set the memory to work while their tickets are on the way.
     if (windowed && blockIdx.x < job.window / 4) input(blockIdx.x).prefetch();
     ticket = gridDim.x == 1 ? Ticket{} : job.board.draw_ticket();
-    if (windowed && ticket.tile >= job.window)
+    if (windowed && ticket.tile >= job.window) {
       job.board.wait_for_tile(ticket.tile - job.window, ticket.epoch);
+    }
   }
   __syncthreads();
 
@@ -108,18 +109,17 @@ __global__ void __launch_bounds__(kTileThreads, sizeof(T) <= 16 ? 3 : 2)
   in.load(bulk, windowed ? Eviction::kFirst : Eviction::kNormal);
   if (windowed && threadIdx.x == 0) input(ticket.tile + job.window).prefetch();
 
-  // How many elements the array has from the start of this thread's run on, or one more than a run if more.
   const int offset = threadIdx.x * RunLength;
-  const int left =
-      static_cast<int>(min(job.n - std::uint64_t{ticket.tile} * kTile, std::uint64_t{kTile + 1})) - offset;
-  const Run<T, RunLength> run(in.in_shared_memory() + offset, left, job.initial, job.combine);
+  const int remaining = in.size() - offset;  // in the tile, from this thread's run on
+  const Run<T, RunLength> run(in.in_shared_memory() + offset, remaining, job.initial, job.combine);
   const Total before = sum_before_run(job, ticket, run.sum());
 
   // Every run is in registers by now, so the buffer can be used again, at the output's place in a line.
   const TileCopy<T, kTile> out(job.out, job.n, ticket.tile, tile_buffer);
   run.write(out.in_shared_memory() + offset, job.form, static_cast<T>(before), job.combine);
-  if (job.carry.after) {
-    if (left > 0 && left <= RunLength) *job.carry.after = job.combine(before, static_cast<Total>(run.sum()));
+  if (job.carry.after && ticket.tile == gridDim.x - 1) {
+    const bool ends_array = remaining > 0 && remaining <= RunLength;
+    if (ends_array) *job.carry.after = job.combine(before, static_cast<Total>(run.sum()));
     if (job.n == 0 && threadIdx.x == 0) *job.carry.after = before;
   }
   out.store(bulk, Eviction::kFirst);

@@ -25,7 +25,8 @@ constexpr unsigned kLineBytes = 128;
 template <class T, unsigned Size>
 class TileCopy {
  public:
-  // `buffer` is shared memory that starts on a line, with room for a whole tile and one line more.
+  // A tile past the array's end is empty. `buffer` is shared memory that starts on a line, with room for a
+  // whole tile and one line more.
   __device__ TileCopy(T* array, std::uint64_t n, std::uint64_t tile, std::byte* buffer) {
     const std::uint64_t first = min(n, tile * Size);
     const unsigned bytes = min(n - first, std::uint64_t{Size}) * sizeof(T);
@@ -37,6 +38,7 @@ class TileCopy {
     body_ = bytes - head_ - tail_;
   }
 
+  __device__ int size() const { return (head_ + body_ + tail_) / sizeof(T); }
   __device__ T* in_shared_memory() const { return reinterpret_cast<T*>(shared_); }
 
   // Starts fetching the tile into L2. One thread calls this.
@@ -66,8 +68,7 @@ class TileCopy {
   using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
   using Bytes = Packet<std::uint32_t>;
 
-  // Copies all that a bulk copy does not. The block's first 128 threads take the head, and the others the
-  // tail.
+  // Copies all that a bulk copy does not. Half of the threads see to the head, and half to the tail.
   __device__ void copy_by_threads(const std::byte* from, std::byte* to, bool bulk) const {
     static_assert(kTileThreads == 2 * kLineBytes);
     const bool takes_head = threadIdx.x < kLineBytes;

@@ -21,6 +21,7 @@ LANGUAGES = {".cu": "CUDA", ".cpp": "CXX", ".cc": "CXX", ".cxx": "CXX"}
 TARGETS = {
     "harness.hpp": "harness",
     "grid_stencil.cuh": "algorithms",
+    "scan.cuh": "algorithms",
     "scan.hpp": "algorithms",
     "stencil.cuh": "algorithms",
 }
