@@ -1,4 +1,4 @@
-// scan: the exclusive prefix sum. scan_unaligned: the same, on arrays that start at odd addresses.
+// scan: the exclusive prefix sum. scan_unaligned: the same, on arrays that start at unaligned addresses.
 #include <breakeven/scan.hpp>
 
 #include "bench/scan_inspector.hpp"
@@ -96,9 +96,13 @@ Benchmark scan_unaligned() {
   const auto in = [=](const Call& call) { return call[whole_in].last(call.n); };
   const auto out = [=](const Call& call) { return call[whole_out].last(call.n); };
   whole_out.check([=](const Call& call) {
-    std::vector<T> expected(call.n);
-    cpu::scan_scalar<T>(in(call), expected);
-    return std::ranges::equal(out(call), expected);
+    const std::span<const T> items = in(call);
+    const std::span<const T> sums = out(call);
+    T sum = 0;
+    for (std::size_t i = 0; i < call.n; sum += items[i++]) {
+      if (sums[i] != sum) return false;
+    }
+    return true;
   });
   scan.bytes(per_element(2 * sizeof(T)));
   scan.operations(per_element(1));

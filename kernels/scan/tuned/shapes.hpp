@@ -35,6 +35,6 @@ struct TileShape {
 
 // Short arrays get small tiles, which spread over more SMs. Long ones get large tiles, which wait less often.
 // These fit the 64 KiB of shared memory that every GPU from sm_75 on can give a block.
-inline constexpr std::array kTileShapes{TileShape{12, 8 << 20}, TileShape{56, INT64_MAX}};
+inline constexpr std::array kTileShapes{TileShape{12, 4 << 20}, TileShape{56, INT64_MAX}};
 
 }  // namespace breakeven::gpu::tuned_scan
