@@ -18,8 +18,8 @@ breakeven_layer(platform communicator host machine memory_budget parallel thread
 breakeven_layer(data buffer checker comparison dataset input_files input_maker output_files sources workspace)
 breakeven_layer(split carry halo independent)
 breakeven_layer(execute chunked cpu device_case device_driver device_timer gpu launcher overlapped own_arrays
-                piece_layout pipeline rotation slice sliced timed_stream transfer)
-breakeven_layer(measure axes case_data cold_cache counters forecast machine_rows plan row runner sampling session
+                piece_layout pipeline rotation slice sliced staged timed_stream transfer)
+breakeven_layer(measure axes case_data checks cold_cache counters forecast machine_rows plan row runner sampling session
                 settings thread_choice workload_rows)
 breakeven_layer(report console csv json ranking)
 breakeven_layer(cli fixture main options reporter signals)

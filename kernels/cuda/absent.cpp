@@ -30,6 +30,7 @@ void copy_bytes(const void*, void*, std::size_t, Stream) { absent(); }
 void fill_bytes(void*, std::byte, std::size_t, Stream) { absent(); }
 
 void synchronize(Stream) { absent(); }
+bool is_idle(Stream) { absent(); }
 OwnedStream::OwnedStream(Order) : stream_(nullptr, nullptr) { absent(); }
 Event::Event(Use) : event_(nullptr, nullptr) { absent(); }
 void Event::record(Stream) { absent(); }

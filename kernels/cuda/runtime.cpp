@@ -137,6 +137,14 @@ void synchronize(Stream stream) {
   check(cudaStreamSynchronize(stream), "waiting for the GPU");
 }
 
+bool is_idle(Stream stream) {
+  check_launch();
+  const cudaError_t status = cudaStreamQuery(stream);
+  if (status != cudaErrorNotReady) check(status, "waiting for the GPU");
+  cudaGetLastError();  // "not ready" is no error, and must not be left for the next launch to find
+  return status == cudaSuccess;
+}
+
 OwnedStream::OwnedStream(Order order)
     : stream_(create_stream(order == kOrdered ? cudaStreamDefault : cudaStreamNonBlocking),
               [](Stream stream) { cudaStreamDestroy(stream); }) {}

@@ -11,6 +11,8 @@ namespace breakeven::gpu {
 
 // Waits for the stream, and throws what a launch or a kernel left behind.
 void synchronize(Stream stream);
+// Whether the stream has finished its work. It does not wait, but throws the same.
+bool is_idle(Stream stream);
 
 class OwnedStream {
  public:

@@ -223,6 +223,25 @@ TEST(Described, FilesGiveAndKeepSeveralDimensions) {
   std::filesystem::remove_all(folder);
 }
 
+// There are more pieces than lanes, the last is short, and one buffer serves both directions.
+TEST(Described, StagingReusesItsLanesOnAnyNumberOfThreads) {
+  Benchmark toy("toy");
+  const auto n = toy.size({1'600'003});
+  const auto step = toy.input<std::uint8_t>("step", {n}, uniform(1, 99));
+  const auto points = toy.in_place<float>("points", {n, 3}, uniform(0, 1));
+  toy.split(step, points);
+  on_both(toy, [=](const Call& call) {
+    const auto steps = call[step];
+    const auto values = call[points];
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<float>(steps[i / 3]);
+  });
+  for (const int threads : {1, 2, 5}) {
+    Settings settings = quick("e2e_staged");
+    settings.threads = threads;
+    expect_all_right(measure({toy}, settings), 1);
+  }
+}
+
 TEST(Library, PrintsNothingCanBeStoppedAndRunsAgain) {
   Halving h;
   h.toy.cpu("first", h.halve);

@@ -83,10 +83,10 @@ Configuration reference_of(const Problem& problem) {
 
 void run_reference(const Problem& problem, const Call& call, int threads) {
   if (call.count == 0) return;
-  const auto [variant, tuning] = reference_of(problem);
+  const Configuration reference = reference_of(problem);
+  const auto& variant = reference.variant;
   const Workspace scratch(problem, call.count, Memory::kHost, scratch_of(*problem.description, *variant));
-  Call own = scratch.attached_to(call);
-  own.axes.insert(own.axes.end(), tuning.begin(), tuning.end());
+  Call own = reference.tuned(scratch.attached_to(call));
   own.threads = variant->threaded ? threads : 1;
   omp_set_num_threads(own.threads);
   for (const std::size_t index : problem.arrays(is_written)) {

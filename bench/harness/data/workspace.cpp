@@ -8,11 +8,9 @@ namespace breakeven::harness {
 
 Workspace::Workspace(const Problem& problem, std::uint64_t rows, Memory memory, const Which& which)
     : description_(problem.description), memory_(memory) {
-  for (const std::size_t index : problem.arrays(which)) {
-    const ArraySpec& array = problem.array(index);
-    const double bytes = problem.bytes([&](const ArraySpec& other) { return &other == &array; }, rows);
-    buffers_[index] = Buffer(memory, bytes, array.role, problem.guarded);
-  }
+  for (const std::size_t index : problem.arrays(which))
+    buffers_[index] =
+        Buffer(memory, problem.bytes_of(index, rows), problem.array(index).role, problem.guarded);
 }
 
 Call Workspace::attached_to(Call call) const {

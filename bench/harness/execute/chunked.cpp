@@ -1,10 +1,12 @@
 // chunked_ rows: from file to file, never holding more than a few pieces.
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 
 #include "bench/harness/data/checker.hpp"
 #include "bench/harness/execute/pipeline.hpp"
 #include "bench/harness/execute/ways.hpp"
+#include "bench/harness/platform/parallel.hpp"
 
 namespace breakeven::harness {
 namespace {
@@ -23,21 +25,24 @@ class Chunked final : public Execution {
         machine_(machine),
         maker_(problem),
         layout_(PieceLayout::chunked(problem, machine)),
+        on_gpu_(configuration.on_gpu()),
         destinations_(std::move(destinations)),
-        pipeline_(problem, configuration, layout_, machine, load_whole_inputs(whole_)) {}
+        pipeline_(problem, configuration, layout_, load_whole_inputs(whole_)) {}
 
   // Removing the last call's files is no part of the next one.
   void get_ready(int) override { files_.clear(); }
   bool has_own_clock() const override { return true; }
-  int threads() const override { return pipeline_.threads(); }
+  int threads() const override { return layout_.lanes; }
 
   void call() override {
     for (const std::size_t index : problem_.arrays(is_written))
       files_.try_emplace(index, problem_, index,
                          destinations_.contains(index) ? destinations_[index] : temporary_location());
-    pipeline_.run(
-        [&](const Call& piece) { maker_.fill(piece, 1); },
-        [&](std::size_t array, std::uint64_t at, ConstBytes values) { files_.at(array).write(at, values); });
+    next_ = 0;
+    turn_ = 0;
+    pipeline_.begin();
+    in_parallel(pipeline_.lanes(), layout_.lanes, [&](std::uint64_t lane) { work_through(lane); });
+    pipeline_.fold([&](std::size_t array, ConstBytes values) { files_.at(array).write(0, values); });
   }
 
   void poison(std::byte value) override { pipeline_.poison(value); }
@@ -87,6 +92,33 @@ class Chunked final : public Execution {
   }
 
  private:
+  // Reading and writing block, so each lane has a thread of its own.
+  void work_through(std::size_t lane) try {
+    if (on_gpu_) gpu::use_device(machine_.devices.front());
+    const bool in_turn = !problem_.description->split.carry.identity.empty();
+    for (std::uint64_t index = next_++; index < pipeline_.pieces(); index = next_++) {
+      const Call& piece = pipeline_.take(lane, index);
+      maker_.fill(piece, 1);
+      pipeline_.upload(lane);
+      for (std::uint64_t turn = turn_; in_turn && turn < index; turn = turn_) turn_.wait(turn);
+      pipeline_.run(lane);
+      ++turn_;
+      turn_.notify_all();
+      pipeline_.download(lane);
+      pipeline_.wait(lane);
+      for (const std::size_t array : pipeline_.outputs()) {
+        const Bytes values = piece.arrays[array].bytes;
+        files_.at(array).write(piece.first * (values.size() / piece.count), values);
+      }
+    }
+  } catch (...) {
+    // The other lanes take no more pieces, and do not wait for this one's turn.
+    next_ += pipeline_.pieces();
+    turn_ += pipeline_.pieces();
+    turn_.notify_all();
+    throw;
+  }
+
   Call load_whole_inputs(Workspace& into) const {
     into = Workspace(problem_, 0, Memory::kHost,
                      [&](const ArraySpec& array) { return layout_.is_whole(array); });
@@ -107,10 +139,13 @@ class Chunked final : public Execution {
   const Machine& machine_;
   InputMaker maker_;
   PieceLayout layout_;
+  bool on_gpu_;
   Destinations destinations_;
   Workspace whole_;
   Pipeline pipeline_;
   std::map<std::size_t, OutputFile> files_;
+  std::atomic<std::uint64_t> next_ = 0;  // the piece to hand out
+  std::atomic<std::uint64_t> turn_ = 0;  // the piece that may run, where they pass a carry along
 };
 
 }  // namespace

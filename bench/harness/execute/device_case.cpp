@@ -13,9 +13,8 @@ DeviceCase::DeviceCase(Dataset& data, const Configuration& configuration, Stream
   };
   arrays_ = Workspace(problem, problem.rows(), Memory::kDevice, on_device);
   partial_on_host_ = Workspace(problem, problem.rows(), Memory::kHost, is_partial);
-  host_ = partial_on_host_.attached_to(data.call());
+  host_ = configuration.tuned(partial_on_host_.attached_to(data.call()));
   host_.threads = data.machine().threads;
-  host_.axes.insert(host_.axes.end(), configuration.tuning.begin(), configuration.tuning.end());
   uploads_ = problem.arrays(is_uploaded);
   if (!variant_->returns_on_host)
     downloads_ = variant_->partial ? problem.arrays(is_partial) : problem.arrays(is_written);

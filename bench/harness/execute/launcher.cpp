@@ -20,10 +20,9 @@ void Launcher::prepare(const Problem& problem, const Call& largest, int threads)
 }
 
 Call Launcher::completed(const Call& call) const {
-  Call own = scratch_.attached_to(call);
+  Call own = configuration_.tuned(scratch_.attached_to(call));
   own.stream = stream_;
   own.threads = call_.threads;
-  own.axes.insert(own.axes.end(), configuration_.tuning.begin(), configuration_.tuning.end());
   return own;
 }
 

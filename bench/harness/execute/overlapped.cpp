@@ -1,63 +1,30 @@
-// The e2e_ rows that move a case in pieces.
-#include "bench/harness/execute/pipeline.hpp"
+// e2e_overlapped: the arrays are page-locked, so one thread can queue every piece without waiting for any.
+#include "bench/harness/execute/in_pieces.hpp"
 #include "bench/harness/execute/ways.hpp"
-#include "cpu_ref/copy.hpp"
 
 namespace breakeven::harness {
 namespace {
 
-class InPieces final : public DatasetExecution {
+class Overlapped final : public InPieces {
  public:
-  InPieces(Dataset& data, const Configuration& configuration, PieceLayout layout)
-      : DatasetExecution(data),
-        host_(data.call()),
-        inputs_(data.problem().arrays(is_read)),
-        locks_(layout.staged ? std::vector<gpu::PageLock>{} : data.lock()),
-        pipeline_(data.problem(), configuration, layout, data.machine(), host_) {}
-
-  void call() override {
-    pipeline_.run([&](const Call& piece) { stage(piece); },
-                  [&](std::size_t array, std::uint64_t at, ConstBytes values) {
-                    cpu::copy_streaming(values, host_.arrays[array].bytes.subspan(at, values.size()));
-                  });
-  }
-
-  int threads() const override { return pipeline_.threads(); }
-
-  void poison(std::byte value) override {
-    DatasetExecution::poison(value);
-    pipeline_.poison(value);
-  }
-
-  void inspect() override {
-    pipeline_.inspect([&](const Call& piece) { stage(piece); });
-    DatasetExecution::inspect();
-  }
+  Overlapped(Dataset& data, const Configuration& configuration)
+      : InPieces(data, configuration, PieceLayout::overlapped(data.problem())), locks_(data.lock()) {}
 
  private:
-  void stage(const Call& piece) const {
-    for (const std::size_t index : inputs_) {
-      const Bytes into = piece.arrays[index].bytes;
-      cpu::copy_streaming(
-          host_.arrays[index].bytes.subspan(piece.first * (into.size() / piece.count), into.size()), into);
-    }
+  void run_pieces() override {
+    const std::size_t lanes = pipeline().lanes();
+    for (std::uint64_t piece = 0; piece < pipeline().pieces(); ++piece)
+      pipeline().queue(piece % lanes, piece);
+    for (std::size_t lane = 0; lane < lanes; ++lane) pipeline().wait(lane);
   }
 
-  const Call& host_;
-  Indices inputs_;
   std::vector<gpu::PageLock> locks_;
-  Pipeline pipeline_;
 };
 
 }  // namespace
 
 ExecutionPtr overlapped(Dataset& data, const Configuration& configuration) {
-  return std::make_unique<InPieces>(data, configuration, PieceLayout::overlapped(data.problem()));
-}
-
-ExecutionPtr staged(Dataset& data, const Configuration& configuration) {
-  return std::make_unique<InPieces>(data, configuration,
-                                    PieceLayout::staged_in_memory(data.problem(), data.machine()));
+  return std::make_unique<Overlapped>(data, configuration);
 }
 
 }  // namespace breakeven::harness

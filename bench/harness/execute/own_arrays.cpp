@@ -19,9 +19,9 @@ constexpr CUstream_st* kDefaultStream = nullptr;
 class InOwnArrays : public DatasetExecution {
  public:
   InOwnArrays(Dataset& data, const Configuration& configuration)
-      : DatasetExecution(data), call_(data.call()) {
-    call_.axes.insert(call_.axes.end(), configuration.tuning.begin(), configuration.tuning.end());
-    runnable_ = configuration.variant->prepare(call_);
+      : DatasetExecution(data),
+        call_(configuration.tuned(data.call())),
+        runnable_(configuration.variant->prepare(call_)) {
     upload();
   }
 

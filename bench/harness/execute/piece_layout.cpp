@@ -12,10 +12,9 @@ constexpr double kMiB = 1 << 20;
 // Of the array whose rows are longest.
 double row_bytes(const Problem& problem) {
   double widest = 1;
-  for (const ArraySpec& array : problem.description->arrays) {
-    if (array.cut && is_data(array))
-      widest = std::max(widest, problem.bytes([&](const ArraySpec& other) { return &other == &array; }, 1));
-  }
+  for (const std::size_t index :
+       problem.arrays([](const ArraySpec& array) { return array.cut && is_data(array); }))
+    widest = std::max(widest, problem.bytes_of(index, 1));
   return widest;
 }
 
@@ -42,10 +41,14 @@ PieceLayout PieceLayout::overlapped(const Problem& problem) {
   return layout_of(problem, std::clamp(array_bytes(problem) / 16, kMiB, 16 * kMiB), 4, false);
 }
 
-PieceLayout PieceLayout::staged_in_memory(const Problem& problem, const Machine& machine) {
-  const int lanes = std::min(machine.threads, 16);
-  return layout_of(problem, std::clamp(array_bytes(problem) / (4 * lanes), 256 * kKiB, 4 * kMiB), lanes,
-                   true);
+// Small parts keep the threads level with each other, and large ones copy a little faster.
+PieceLayout PieceLayout::staged_in_memory(const Problem& problem) {
+  const double bytes = array_bytes(problem);
+  PieceLayout layout = layout_of(problem, std::clamp(bytes / 8, kMiB, 2 * kMiB), 8, true);
+  const double part_bytes = std::clamp(bytes / 1024, 16 * kKiB, 64 * kKiB);
+  layout.parts = static_cast<std::uint64_t>(
+      std::ceil(row_bytes(problem) * static_cast<double>(layout.rows) / part_bytes));
+  return layout;
 }
 
 // The lanes get half of the limit. The rest is for the checking pass and the files' own buffers.

@@ -8,11 +8,12 @@ namespace breakeven::harness {
 struct PieceLayout {
   std::uint64_t rows;  // of a piece
   int lanes;
-  bool staged;                 // each lane has host buffers and a thread of its own
+  bool staged;                 // each lane has host buffers of its own
+  std::uint64_t parts = 1;     // in which the host's threads share the copy of a piece
   bool keeps_resident = true;  // false where the inputs may be larger than memory
 
   static PieceLayout overlapped(const Problem& problem);
-  static PieceLayout staged_in_memory(const Problem& problem, const Machine& machine);
+  static PieceLayout staged_in_memory(const Problem& problem);
   static PieceLayout chunked(const Problem& problem, const Machine& machine);
 
   // True of an input that is held whole, and not moved a piece at a time.

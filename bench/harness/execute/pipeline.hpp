@@ -1,11 +1,10 @@
 // Runs a case piece by piece on several lanes, so that one piece's transfers overlap another's kernel.
 //
-// A lane has a stream and room for one piece. Pieces are handed out in order, and where there is a carry
-// their kernels also run in order: the host takes turns at queueing them, and an event chains them on the
-// device.
+// A lane has a stream and room for one piece. The caller decides which lane takes which piece, and on which
+// thread. Where the pieces pass a carry along, it must call run() in the order of the pieces; an event then
+// keeps their kernels in that order on the device.
 #pragma once
 
-#include <atomic>
 #include <deque>
 
 #include "bench/harness/execute/launcher.hpp"
@@ -17,17 +16,31 @@ class Pipeline {
  public:
   // Fills those inputs of a piece that have memory.
   using Read = std::function<void(const Call& piece)>;
-  // Takes a part of an output, which starts at this byte.
-  using Write = std::function<void(std::size_t array, std::uint64_t at, ConstBytes values)>;
+  // Takes an output that was folded from all the pieces.
+  using Write = std::function<void(std::size_t array, ConstBytes values)>;
 
   // `host` has the inputs that the layout holds whole, and every other array too unless the layout is staged.
-  Pipeline(const Problem& problem, const Configuration& configuration, PieceLayout layout,
-           const Machine& machine, const Call& host);
+  Pipeline(const Problem& problem, const Configuration& configuration, PieceLayout layout, const Call& host);
 
-  int threads() const { return layout_.staged ? layout_.lanes : 1; }
-  // If staged, the lanes' threads call `read` and `write` side by side. Otherwise one thread queues
-  // everything, straight from and to locked memory, and only the folded outputs go to `write`.
-  void run(const Read& read, const Write& write);
+  std::uint64_t pieces() const { return pieces_; }
+  std::size_t lanes() const { return lanes_.size(); }
+  // The arrays that go to the variant a piece at a time, and those that come back so.
+  const Indices& inputs() const { return piece_uploads_; }
+  const Indices& outputs() const { return piece_downloads_; }
+
+  // Uploads the inputs that all pieces share.
+  void begin() const;
+  // Gives a piece to a lane, and returns its arrays on the host: the lane's own, if the layout is staged.
+  const Call& take(std::size_t lane, std::uint64_t piece);
+  // On a GPU, these only queue their work.
+  void upload(std::size_t lane) const;
+  void run(std::size_t lane);
+  void download(std::size_t lane) const;
+  void queue(std::size_t lane, std::uint64_t piece);  // all four steps above
+  Stream stream(std::size_t lane) const { return lanes_[lane].launcher.stream(); }
+  void wait(std::size_t lane) const { lanes_[lane].launcher.wait(); }
+  // Once every piece is done.
+  void fold(const Write& write) const;
 
   void poison(std::byte value) const;
   void inspect(const Read& read) const;
@@ -40,36 +53,31 @@ class Pipeline {
     Workspace device;
     Launcher launcher;
     // The piece that it has, or had last: on the host, and as the variant gets it.
-    std::optional<std::uint64_t> index;
+    std::optional<std::uint64_t> piece;
     Call host;
     Call work;
   };
 
   void add_lane(const Configuration& configuration);
-  Range range_of(std::uint64_t index) const;
-  Bytes partial(std::size_t array, std::uint64_t index) const;
-  void take(Lane& lane, std::uint64_t index) const;
-  void queue(const Lane& lane, std::uint64_t index);
-  void run_in_turn(const Lane& lane, std::uint64_t index);
-  void work_through(Lane& lane, const Read& read, const Write& write);
+  Range range_of(std::uint64_t piece) const;
+  Bytes partial(std::size_t array, std::uint64_t piece) const;
 
   Problem problem_;
   PieceLayout layout_;
   std::uint64_t pieces_;
-  std::optional<int> device_;
+  bool on_gpu_;
   Call host_;
   Workspace whole_;
   Call on_processor_;  // with the inputs that are held whole
   Indices shared_uploads_;
   Indices piece_uploads_;
+  Indices piece_downloads_;
   Indices zeroed_;
-  Indices outputs_;
+  Indices folded_;
   std::map<std::size_t, Buffer> partials_;  // of each folded output, a copy for every piece
   Buffer carries_;                          // the identity, and then what each piece leaves
   std::deque<Lane> lanes_;
   std::optional<gpu::Event> last_kernel_;
-  std::atomic<std::uint64_t> next_ = 0;
-  std::atomic<std::uint64_t> turn_ = 0;
 };
 
 }  // namespace breakeven::harness

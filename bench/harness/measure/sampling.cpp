@@ -4,12 +4,10 @@
 #include <ctime>
 #include <thread>
 
-#include "bench/harness/data/comparison.hpp"
+#include "bench/harness/measure/checks.hpp"
 #include "bench/harness/measure/thread_choice.hpp"
-#include "bench/harness/model/errors.hpp"
 #include "bench/harness/model/statistics.hpp"
 #include "bench/harness/platform/parallel.hpp"
-#include "bench/harness/platform/thread_state.hpp"
 #include "kernels/cuda/instruments.hpp"
 
 namespace breakeven::harness {
@@ -20,11 +18,9 @@ constexpr double kWarmUpShare = 0.1;
 constexpr double kThreadTrialShare = 0.06;
 constexpr double kBreakdownShare = 0.25;
 constexpr double kSlowClock = 0.9;  // of the best that the row has seen
-constexpr double kCrowded = 3;
+constexpr double kCrowded = 3;      // times the first call
 constexpr int kRetakeRounds = 3;
 constexpr auto kPauseBeforeRetake = std::chrono::milliseconds(20);
-constexpr int kMostChecks = 100;
-constexpr double kCheckingNs = 5e7;
 
 using Samples = std::vector<Sample>;
 
@@ -61,10 +57,8 @@ class Sampler {
           std::ranges::any_of(samples, [&](const Sample& sample) { return slowed(sample); });
     }
     timing_.parts.emplace("call_ns", quantile(column(samples, &Sample::wall_ns), 0.5));
+    timing_.checks = checks_.finish(how_.least_checks > 0);
     if (how_.chooses_threads) report_threads();
-    if (how_.least_checks > 0) thread_state_.require_same_mode(execution_.threads());
-    execution_.inspect();
-    if (timing_.checks.counters.contains("verified")) timing_.checks.counters["checked_calls"] = checks_;
     return timing_;
   }
 
@@ -75,7 +69,7 @@ class Sampler {
     settle_threads();
     const Sample first = take(/*may_gate=*/false);
     const ThreadTrial first_trial{first.wall_ns, last_cpu_ns_ / first.wall_ns};
-    verify();
+    checks_.verify();
     if (budget_.once || execution_.happens_once()) return {first};
     timing_.parts["first_call_ns"] = first.wall_ns;
     const bool is_long = how_.expects_long_call && first.wall_ns >= kLongCallNs && fills_budget(first);
@@ -90,7 +84,7 @@ class Sampler {
       settle_threads();
       samples = {take()};
       retake_slowed(samples);
-      verify();
+      checks_.verify();
       if (fills_budget(samples.front())) {
         take_breakdown();
         return samples;
@@ -101,7 +95,7 @@ class Sampler {
     repeat(1, [&] { samples.push_back(take()); });
     retake_slowed(samples);
     take_breakdown();
-    check_more_calls();
+    checks_.check_more_calls(how_.least_checks);
     return samples;
   }
 
@@ -188,62 +182,10 @@ class Sampler {
       timing_.parts[name] = summarise(values, name == "overlap" ? 0 : execution_.tick_ns()).typical;
   }
 
-  // --- Checks. A checked call is a single one, between poison() and verify(). ---
-
   void poison() {
     batch_ = 1;
-    execution_.poison(kPoisons[checks_ % kPoisons.size()]);
+    checks_.poison();
   }
-
-  // Harm that the call has done explains a wrong result better than the result does.
-  void verify() try {
-    if (checks_ == 0) thread_state_.require_same_mode(execution_.threads());
-    timing_.checks = execution_.verify();
-    ++checks_;
-  } catch (const WrongResult& wrong) {
-    execution_.inspect();
-    if (!needs_zeros()) throw;
-    const std::string message = wrong.what();
-    throw WrongResult(
-        message.substr(0, message.find(". ")) +
-        ". It is right if the output starts as zeros, so some of it was not written, or only added to: "
-        "clear it first, or declare it as zeroed_output().");
-  }
-
-  // In integers such a result is only slightly off, and would be taken for one that needs a tolerance.
-  bool needs_zeros() const {
-    const auto passes_from = [&](std::byte start) {
-      try {
-        execution_.poison(start);
-        execution_.get_ready(1);
-        execution_.sample(1, /*may_gate=*/false);
-        execution_.verify();
-        return true;
-      } catch (const WrongResult&) {
-        return false;
-      }
-    };
-    if (how_.expects_long_call || ranks_.place().size > 1) return false;
-    return passes_from(std::byte{0}) && !passes_from(kPoisons[checks_ % kPoisons.size()]) &&
-           passes_from(std::byte{0});
-  }
-
-  void check_a_call() {
-    poison();
-    execution_.get_ready(1);
-    execution_.sample(1, /*may_gate=*/false);
-    verify();
-  }
-
-  // These come last, to catch a variant that only works at first, or fails now and then.
-  void check_more_calls() {
-    const int most = timing_.checks.counters.contains("verified") ? kMostChecks : 0;
-    const Stopwatch stopwatch;
-    for (int done = 0; done < how_.least_checks || (checks_ < most && within(stopwatch, kCheckingNs)); ++done)
-      check_a_call();
-  }
-
-  // --- Threads. ---
 
   // Checking uses all the threads, and those that the row does not need would go on spinning beside it.
   void settle_threads() const {
@@ -265,32 +207,14 @@ class Sampler {
     return {quantile(column(samples, &Sample::ns), 0.5), cores};
   }
 
-  // A sum whose order depends on the threads may match the reference only with all of them.
-  bool is_right_on(int count) {
-    execution_.use_threads(count);
-    const auto fault = [&]() -> std::exception_ptr {
-      try {
-        check_a_call();
-        return nullptr;
-      } catch (const WrongResult&) {
-        return std::current_exception();
-      }
-    };
-    const std::exception_ptr first = fault();
-    if (!first) return true;
-    // A fault that comes and goes is no matter of order. Nor can one rank go its own way.
-    if (ranks_.place().size > 1 || !fault()) std::rethrow_exception(first);
-    needs_all_threads_ = true;
-    return false;
-  }
-
   void settle_thread_count(ThreadTrial on_all) {
     choice_ = choose_threads(most_threads_, on_all, trial_ns(), how_.affordable_ns,
                              [&](int count, double ns) { return try_threads(count, ns); });
     const bool tried_one = choice_.one_core_ns && choice_.used == choice_.threads && on_all.ns < kLongTrialNs;
-    if (tried_one && !is_right_on(1)) choice_ = {most_threads_, most_threads_};
-    if (choice_.threads != most_threads_ && !is_right_on(choice_.threads))
-      choice_ = {most_threads_, most_threads_};
+    needs_all_threads_ = (tried_one && !checks_.is_right_on(1)) ||
+                         (choice_.threads != most_threads_ && !checks_.is_right_on(choice_.threads));
+    if (needs_all_threads_) choice_ = {most_threads_, most_threads_};
+    batch_ = 1;
     execution_.use_threads(choice_.threads);
   }
 
@@ -305,13 +229,12 @@ class Sampler {
   const Sampling& how_;
   const Budget& budget_;
   const Communicator& ranks_;
-  ThreadState thread_state_;
+  Checks checks_{execution_, ranks_, /*may_retry=*/!how_.expects_long_call};
   int most_threads_ = execution_.threads();
   ThreadChoice choice_{most_threads_, most_threads_};
   bool needs_all_threads_ = false;
   Timing timing_;
   int batch_ = 1;
-  int checks_ = 0;
   double best_clock_hz_ = 0;
   double last_cpu_ns_ = 0;
 };

@@ -137,13 +137,12 @@ class RowMaker {
           const PieceLayout layout = PieceLayout::overlapped(at);
           return Footprint{whole.host, layout.lane_bytes(at, variant) + layout.whole_bytes(at)};
         });
-    add("e2e_staged", Kind::kTransfer, around, staged,
-        [&machine = machine_](const Problem& at, const VariantSpec& variant) {
-          const Footprint whole = whole_case(at, variant);
-          const PieceLayout layout = PieceLayout::staged_in_memory(at, machine);
-          return Footprint{whole.host + layout.lane_bytes(at, variant),
-                           layout.lane_bytes(at, variant) + layout.whole_bytes(at)};
-        });
+    add("e2e_staged", Kind::kTransfer, around, staged, [](const Problem& at, const VariantSpec& variant) {
+      const Footprint whole = whole_case(at, variant);
+      const PieceLayout layout = PieceLayout::staged_in_memory(at);
+      return Footprint{whole.host + layout.lane_bytes(at, variant),
+                       layout.lane_bytes(at, variant) + layout.whole_bytes(at)};
+    });
     if (!splitter_->suits_zero_copy()) return;
     add("e2e_zero_copy", Kind::kTransfer, around, with_zero_copy,
         [](const Problem& at, const VariantSpec& variant) {

@@ -75,8 +75,7 @@ Problem Problem::resized(std::uint64_t size, std::uint64_t step_count) const {
 }
 
 bool Problem::allows(const Configuration& configuration) const {
-  Case tuned = *this;
-  tuned.axes.insert(tuned.axes.end(), configuration.tuning.begin(), configuration.tuning.end());
+  const Case tuned = configuration.tuned<Case>(*this);
   const auto holds = [&](const OfCase<bool>& restriction) { return restriction(tuned); };
   return std::ranges::all_of(description->restrictions, holds) &&
          std::ranges::all_of(configuration.variant->restrictions, holds);
@@ -118,14 +117,16 @@ Call Problem::call_on(Range range) const {
 
 double Problem::bytes(const Which& which, std::uint64_t cut_to_rows) const {
   double total = 0;
-  for (const std::size_t index : arrays(which)) {
-    const ArraySpec& spec = array(index);
-    auto size = static_cast<double>(spec.element.bytes);
-    for (const Extent& extent : spec.shape)
-      size *= static_cast<double>(spec.cut && &extent == spec.shape.data() ? cut_to_rows : extent.of(*this));
-    total += size;
-  }
+  for (const std::size_t index : arrays(which)) total += bytes_of(index, cut_to_rows);
   return total;
+}
+
+double Problem::bytes_of(std::size_t index, std::uint64_t cut_to_rows) const {
+  const ArraySpec& spec = array(index);
+  auto size = static_cast<double>(spec.element.bytes);
+  for (const Extent& extent : spec.shape)
+    size *= static_cast<double>(spec.cut && &extent == spec.shape.data() ? cut_to_rows : extent.of(*this));
+  return size;
 }
 
 double Problem::bytes_moved(const VariantSpec& variant) const {

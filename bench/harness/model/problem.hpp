@@ -50,6 +50,12 @@ struct Configuration {
   std::vector<AxisValue> tuning;
 
   bool on_gpu() const { return variant->kind != Kind::kCpu; }
+  // Adds the tuning axes to a case or a call.
+  template <std::derived_from<Case> C>
+  C tuned(C at) const {
+    at.axes.insert(at.axes.end(), tuning.begin(), tuning.end());
+    return at;
+  }
 };
 
 // Every combination of the axes' values. The last axis varies fastest.
@@ -84,6 +90,7 @@ struct Problem : Case {
   // These are doubles because a size that is about to be refused can overflow an integer.
   double bytes(const Which& which) const { return bytes(which, rows()); }
   double bytes(const Which& which, std::uint64_t cut_to_rows) const;
+  double bytes_of(std::size_t index, std::uint64_t cut_to_rows) const;
   double bytes_moved(const VariantSpec& variant) const;
   double operations() const { return description->operations ? description->operations(*this) : 0; }
   double items() const;

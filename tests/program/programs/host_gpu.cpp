@@ -74,6 +74,10 @@ void fill_bytes(void* to, std::byte value, std::size_t bytes, Stream) {
 }
 
 void synchronize(Stream) { throw_if_faulted(); }
+bool is_idle(Stream) {
+  throw_if_faulted();
+  return true;
+}
 OwnedStream::OwnedStream(Order) : stream_(new CUstream_st, [](Stream stream) { delete stream; }) {}
 Event::Event(Use) : event_(new CUevent_st, [](CUevent_st* event) { delete event; }) {}
 void Event::record(Stream) {

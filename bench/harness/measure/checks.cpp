@@ -1,0 +1,88 @@
+#include "bench/harness/measure/checks.hpp"
+
+#include "bench/harness/data/comparison.hpp"
+#include "bench/harness/model/errors.hpp"
+
+namespace breakeven::harness {
+namespace {
+
+constexpr int kMostChecks = 100;
+constexpr double kCheckingNs = 5e7;
+
+// Null if the check passes.
+std::exception_ptr fault_in(const std::function<void()>& check) try {
+  check();
+  return nullptr;
+} catch (const WrongResult&) {
+  return std::current_exception();
+}
+
+}  // namespace
+
+std::byte Checks::next_poison() const { return kPoisons[count_ % kPoisons.size()]; }
+
+void Checks::poison() const { execution_.poison(next_poison()); }
+
+void Checks::call_once() const {
+  execution_.get_ready(1);
+  execution_.sample(1, /*may_gate=*/false);
+}
+
+void Checks::check_a_call() {
+  poison();
+  call_once();
+  verify();
+}
+
+// Harm that the call has done explains a wrong result better than the result does.
+void Checks::verify() try {
+  if (count_ == 0) thread_state_.require_same_mode(execution_.threads());
+  latest_ = execution_.verify();
+  ++count_;
+} catch (const WrongResult& wrong) {
+  execution_.inspect();
+  if (!may_retry_ || !needs_zeros()) throw;
+  const std::string message = wrong.what();
+  throw WrongResult(
+      message.substr(0, message.find(". ")) +
+      ". It is right if the output starts as zeros, so some of it was not written, or only added to: "
+      "clear it first, or declare it as zeroed_output().");
+}
+
+// In integers such a result is only slightly off, and would be taken for one that needs a tolerance.
+bool Checks::needs_zeros() const {
+  const auto passes_from = [&](std::byte start) {
+    return !fault_in([&] {
+      execution_.poison(start);
+      call_once();
+      execution_.verify();
+    });
+  };
+  return passes_from(std::byte{0}) && !passes_from(next_poison()) && passes_from(std::byte{0});
+}
+
+bool Checks::is_right_on(int threads) {
+  execution_.use_threads(threads);
+  const std::exception_ptr first = fault_in([&] { check_a_call(); });
+  // One rank cannot go its own way.
+  if (first && (ranks_.place().size > 1 || !fault_in([&] { check_a_call(); }))) std::rethrow_exception(first);
+  return !first;
+}
+
+// These come last, to catch a variant that only works at first, or fails now and then.
+void Checks::check_more_calls(int least) {
+  const int most = latest_.counters.contains("verified") ? kMostChecks : 0;
+  const Stopwatch stopwatch;
+  for (int done = 0; done < least || (count_ < most && ranks_.max(stopwatch.ns()) < kCheckingNs); ++done)
+    check_a_call();
+}
+
+Metrics Checks::finish(bool has_result) const {
+  if (has_result) thread_state_.require_same_mode(execution_.threads());
+  execution_.inspect();
+  Metrics metrics = latest_;
+  if (metrics.counters.contains("verified")) metrics.counters["checked_calls"] = count_;
+  return metrics;
+}
+
+}  // namespace breakeven::harness
