@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from breakeven_tools.builder import CHECKOUT, build, is_source
+from breakeven_tools.builder import build, checkout_build, is_source
 from breakeven_tools.errors import UNUSABLE, Crash, UsageError
 from breakeven_tools.keys import Key
 from breakeven_tools.names import parse_name
@@ -30,7 +30,7 @@ def find_program(given: str | None, compiler_flags: list[str]) -> str:
         raise UsageError(f"{compiler_flags[0]} is a flag for the compiler, but there is no .cu or .cpp file")
     if given is None:
         beside = Path(sys.argv[0]).with_name(INSTALLED_NAME)
-        candidates = [str(CHECKOUT / "build" / "bench"), INSTALLED_NAME, str(beside)]
+        candidates = [str(checkout_build() / "bench"), INSTALLED_NAME, str(beside)]
         fault = f"there is no build/bench and no {INSTALLED_NAME}: build one, or name yours with --bench"
     else:
         candidates = [os.path.abspath(given), given]

@@ -17,6 +17,7 @@ from fake_search import (
 from tool_support import BENCH, SCRIPTS, call, needed, start, write_script
 
 from breakeven_tools import flags
+from breakeven_tools.program import find_program
 
 
 @pytest.mark.parametrize("release_1", [False, True])
@@ -229,3 +230,9 @@ def test_the_real_program_without_a_gpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     result = start(SCRIPTS / "breakeven", "add", "--bench", needed(BENCH))
     assert result.returncode == 2 and "the search needs a GPU" in result.stderr
+
+
+def test_the_program_is_the_one_in_the_chosen_build_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("BREAKEVEN_BUILD", str(tmp_path))
+    program = write_script(tmp_path / "bench", "true")
+    assert find_program(None, []) == str(program)

@@ -27,6 +27,10 @@ TARGETS = {
 OLDEST_GPU = 75
 
 
+def checkout_build() -> Path:
+    return Path(os.environ.get("BREAKEVEN_BUILD", CHECKOUT / "build")).absolute()
+
+
 def is_source(name: str) -> bool:
     return Path(name).suffix in LANGUAGES
 
@@ -128,7 +132,7 @@ def _output(*command: str) -> str:
 def _package() -> Path:
     """The prefix that holds breakeven's libraries. A checkout installs them into its own build folder."""
     if (CHECKOUT / "scripts" / "setup").exists():
-        folder = Path(os.environ.get("BREAKEVEN_BUILD", CHECKOUT / "build")).absolute()
+        folder = checkout_build()
         with _locked(folder):
             built = (folder / "bench").exists()
             if not built:
