@@ -2,15 +2,14 @@
 
 import cupy
 import jax
+import numba
 import numpy as np
 import torch
 import triton
 import triton.language as tl
-from numba import cuda
 
 import breakeven
 
-BLOCK = 1024
 np.row_stack = np.vstack  # numba-cuda 0.30 needs this name, which NumPy 2.5 lacks
 
 
@@ -18,29 +17,16 @@ def add(a, b):
     return a / (a * a) + b / (b * b)
 
 
-@cuda.jit
-def numba_kernel(a, b, out):
-    i = cuda.grid(1)
-    if i < out.size:
-        out[i] = a[i] / (a[i] * a[i]) + b[i] / (b[i] * b[i])
-
-
-def with_numba(a, b):
-    out = cuda.device_array_like(a)
-    numba_kernel.forall(out.size)(a, b, out)
-    return out
-
-
 @triton.jit
-def triton_kernel(a, b, out, n, BLOCK: tl.constexpr):
-    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+def kernel(a, b, out, n):
+    i = tl.program_id(0) * 1024 + tl.arange(0, 1024)
     x, y = tl.load(a + i, i < n), tl.load(b + i, i < n)
     tl.store(out + i, x / (x * x) + y / (y * y), i < n)
 
 
 def with_triton(a, b):
     out = torch.empty_like(a)
-    triton_kernel[(triton.cdiv(len(a), BLOCK),)](a, b, out, len(a), BLOCK)
+    kernel[(triton.cdiv(len(a), 1024),)](a, b, out, len(a))
     return out
 
 
@@ -51,7 +37,7 @@ result = breakeven.measure(
     gpu={
         "cupy": breakeven.cupy(cupy.fuse(add)),
         "torch": breakeven.torch(add),
-        "numba": breakeven.numba(with_numba),
+        "numba": breakeven.numba(numba.vectorize("f4(f4, f4)", target="cuda")(add)),
         "triton": breakeven.torch(with_triton),
         "jax": breakeven.jax(jax.jit(add)),
     },
