@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from running import BENCH, OUR_WORKLOADS, STAND_IN, measure, mpirun
+from running import BENCH, OUR_WORKLOADS, QUICK, STAND_IN, measure, mpirun, run
 
 
 @pytest.mark.parametrize("ranks", [1, 2, 3])
@@ -35,6 +35,15 @@ def test_ranks_agree_on_the_samples_of_a_time_budget():
     outcome = measure(mpirun(2, BENCH), "^(scan|stencil)/ranks_cpu", *flags, "--sizes=1e5,2^60")
     outcome.assert_all_right()
     assert len(outcome.rows) == 2
+
+
+@pytest.mark.parametrize("threads", [(3, 3), (1, 3), (4, 2)], ids=str)
+def test_ranks_stay_in_step_with_other_threads_or_no_slice(threads):
+    flags = ["--benchmark_filter=^(add|scan|stencil)/ranks_cpu", "--sizes=1,1003", "--steps=5", *QUICK]
+    first, second = ([BENCH, "--benchmark_format=json", *flags, f"--threads={count}"] for count in threads)
+    outcome = run(*mpirun(1, BENCH)[:-1], *first, ":", "-n", 1, *second, env={"OMP_WAIT_POLICY": "passive"})
+    outcome.assert_all_right()
+    assert len(outcome.rows) == 6
 
 
 @pytest.mark.parametrize(

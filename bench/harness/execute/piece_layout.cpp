@@ -45,7 +45,7 @@ PieceLayout PieceLayout::overlapped(const Problem& problem) {
 PieceLayout PieceLayout::staged_in_memory(const Problem& problem) {
   const double bytes = array_bytes(problem);
   PieceLayout layout = layout_of(problem, std::clamp(bytes / 8, kMiB, 2 * kMiB), 8, true);
-  const double part_bytes = std::clamp(bytes / 1024, 16 * kKiB, 64 * kKiB);
+  const double part_bytes = std::clamp(bytes / 1024, 8 * kKiB, 32 * kKiB);
   layout.parts = static_cast<std::uint64_t>(
       std::ceil(row_bytes(problem) * static_cast<double>(layout.rows) / part_bytes));
   return layout;

@@ -47,7 +47,7 @@ class Sliced final : public DatasetExecution {
     return slices_.empty() ? 1 : slices_.front().call().threads;
   }
   void use_threads(int count) override {
-    for (Slice& slice : slices_) slice.use_threads(count);
+    for (Slice& slice : slices_) slice.use_threads(std::min(count, data().machine().threads));
     make_schedule(ranks_.place().size);  // it has copies of the slices' calls
   }
 

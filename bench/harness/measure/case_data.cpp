@@ -26,7 +26,8 @@ std::size_t CaseData::inputs_wanted(const Row& row, const VariantSpec& variant) 
     return 1;
   const double room = std::min(kMostRotatedBytes, machine_.memory_limit.value_or(kMostRotatedBytes));
   const double wanted = row.needs_gpu ? 2 : std::clamp(kBytesPastLearning / input_bytes, 2.0, kMostInputs);
-  return static_cast<std::size_t>(std::clamp(room / row.footprint(problem(), variant).host, 1.0, wanted));
+  const double each = machine_.communicator.max(row.footprint(problem(), variant).host);
+  return static_cast<std::size_t>(std::clamp(room / each, 1.0, wanted));
 }
 
 Dataset& CaseData::dataset(std::size_t number, bool with_answer) {

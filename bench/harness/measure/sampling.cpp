@@ -39,7 +39,7 @@ class ProfilerRange {
   ~ProfilerRange() { gpu::end_profiler_range(); }
 };
 
-// Every decision rests on times that the ranks have agreed on, so they all make the same calls.
+// Every decision rests on figures that the ranks have agreed on, so they all make the same calls.
 class Sampler {
  public:
   Sampler(Execution& execution, const Sampling& how, const Communicator& ranks)
@@ -74,8 +74,8 @@ class Sampler {
     timing_.parts["first_call_ns"] = first.wall_ns;
     const bool is_long = how_.expects_long_call && first.wall_ns >= kLongCallNs && fills_budget(first);
     if (!is_long) execution_.probe();
-    if (how_.chooses_threads && execution_.threads() > 1)
-      settle_thread_count(is_long ? first_trial : try_threads(execution_.threads(), trial_ns()));
+    if (how_.chooses_threads && most_threads_ > 1)
+      settle_thread_count(is_long ? first_trial : try_threads(most_threads_, trial_ns()));
     if (is_long && choice_.threads == most_threads_) return {first};
 
     Samples samples;
@@ -152,7 +152,7 @@ class Sampler {
     for (int round = 0; round < kRetakeRounds; ++round) {
       settle_threads();
       const double typical_ns = quantile(column(sample_for(ns), &Sample::wall_ns), 0.5);
-      if (execution_.threads() == 1 || typical_ns < kCrowded * first.wall_ns) return;
+      if (choice_.threads == 1 || typical_ns < kCrowded * first.wall_ns) return;
     }
   }
 
@@ -230,7 +230,7 @@ class Sampler {
   const Budget& budget_;
   const Communicator& ranks_;
   Checks checks_{execution_, ranks_, /*may_retry=*/!how_.expects_long_call};
-  int most_threads_ = execution_.threads();
+  int most_threads_ = static_cast<int>(ranks_.max(execution_.threads()));  // a rank with no slice has one
   ThreadChoice choice_{most_threads_, most_threads_};
   bool needs_all_threads_ = false;
   Timing timing_;
