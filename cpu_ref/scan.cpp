@@ -87,7 +87,8 @@ Total<T> scan_by_vectors(std::span<const T> in, std::span<T> out, Total<T> befor
           const auto items = L::widened(&in[i]);
           const auto sums = inclusive_sums(items);
           // Subtracting is cheaper than a shuffle, but exact only for integers.
-          const auto result = L::narrowed(total + (std::is_integral_v<T> ? sums - items : shifted_up<1>(sums)));
+          const auto result =
+              L::narrowed(total + (std::is_integral_v<T> ? sums - items : shifted_up<1>(sums)));
           total += last_in_every_lane(sums);
           return result;
         });
