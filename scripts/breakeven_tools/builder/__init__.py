@@ -21,10 +21,15 @@ LANGUAGES = {".cu": "CUDA", ".cpp": "CXX", ".cc": "CXX", ".cxx": "CXX"}
 TARGETS = {
     "harness.hpp": "harness",
     "grid_stencil.cuh": "algorithms",
+    "scan.cuh": "algorithms",
     "scan.hpp": "algorithms",
     "stencil.cuh": "algorithms",
 }
 OLDEST_GPU = 75
+
+
+def checkout_build() -> Path:
+    return Path(os.environ.get("BREAKEVEN_BUILD", CHECKOUT / "build")).absolute()
 
 
 def is_source(name: str) -> bool:
@@ -128,7 +133,7 @@ def _output(*command: str) -> str:
 def _package() -> Path:
     """The prefix that holds breakeven's libraries. A checkout installs them into its own build folder."""
     if (CHECKOUT / "scripts" / "setup").exists():
-        folder = Path(os.environ.get("BREAKEVEN_BUILD", CHECKOUT / "build")).absolute()
+        folder = checkout_build()
         with _locked(folder):
             built = (folder / "bench").exists()
             if not built:
