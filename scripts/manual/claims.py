@@ -1,7 +1,7 @@
 """The manual's statements that rest on the results but hold no number, so that no rewriting can mend them."""
 
 from breakeven_tools.keys import Kind
-from manual import published
+from manual import figures, published
 from manual.published import row
 
 LEVEL = 1.05  # two times within this factor count as the same
@@ -32,6 +32,11 @@ def waiting_every_step_loses_to_the_cpu(n: str) -> bool:
     )
 
 
+def own_rule_is_as_fast() -> bool:
+    built_in = row("stencil/gpu_tuned@1e5")
+    return float(figures.own_rule_ns("average")) < LEVEL * built_in.ns / built_in.steps
+
+
 def printed(name: str, *words: str) -> bool:
     """A command's saved output has these words."""
-    return " ".join(words) in published.text(name)
+    return " ".join(words) in " ".join(published.text(name).split())

@@ -72,6 +72,14 @@ def upload_ms(address: str, limit: str) -> str:
     return rounded(2 / 3 * row(address).bytes / row(limit).counters["gb_per_s"] / 1e6)
 
 
+def scan_over_cub(which: str) -> str:
+    """The "least" or the "greatest" speed-up, over all sizes and types."""
+    rows = published.run("scan-sizes").rows
+    tuned = [one for one in rows.values() if "/gpu_tuned/" in one.name]
+    speedups = [rows[one.name.replace("gpu_tuned", "gpu_cub")].ns / one.ns for one in tuned]
+    return rounded({"least": min, "greatest": max}[which](speedups))
+
+
 def spread_of_drivers() -> str:
     """The most by which one way to drive several GPUs is slower than another. pi_rng moves no data."""
     times: dict[object, list[float]] = {}
@@ -107,6 +115,14 @@ def crossing(gpu: str, workload: str, data: str, cpu: str) -> str:
 
 def own_rule_ns(rule: str) -> str:
     return published.found_in("own_rule", rule + r" +right, ([\d.]+) ns")[1]
+
+
+def tutorial_speedup() -> str:
+    def waited_ns(name: str) -> float:
+        time, unit = published.found_in(name, r"the caller waits ([\d.]+) (µs|ms)").groups()
+        return float(time) * {"µs": 1e3, "ms": 1e6}[unit]
+
+    return rounded(waited_ns("tutorial-2") / waited_ns("tutorial-3"))
 
 
 def wall_seconds() -> str:

@@ -20,7 +20,9 @@ from manual.published import ROOT, Missing, is_from_release_1
 
 FIGURE = re.compile(r"(?P<old>\d(?:[\d,.]*\d)?%?)<!--=(?P<call>.+?)-->")
 CLAIM = re.compile(r"(?<!`)<!--claim (?P<call>.+?)-->")  # one in backticks is only being talked about
-PASSAGE = re.compile(r"^<!--begin (?P<call>[^\n]+?)-->\n(?P<old>.*?)^<!--end-->$", re.MULTILINE | re.DOTALL)
+PASSAGE = re.compile(
+    r"^<!--begin (?P<call>[^\n]+?)-->\n(?P<old>.*?)^<!--end-->$(?P<gap>\n*)", re.MULTILINE | re.DOTALL
+)
 
 
 def pages() -> list[Path]:
@@ -59,7 +61,12 @@ def refresh(text: str) -> Refreshed:
         return f"{evaluate(figures, match['call']) or match['old']}<!--={match['call']}-->"
 
     def passage(match: re.Match[str]) -> str:
-        return f"<!--begin {match['call']}-->\n{evaluate(passages, match['call']) or match['old']}<!--end-->"
+        new = evaluate(passages, match["call"])
+        return (
+            ""
+            if new == ""
+            else f"<!--begin {match['call']}-->\n{new or match['old']}<!--end-->{match['gap']}"
+        )
 
     page.text = PASSAGE.sub(passage, FIGURE.sub(figure, text))
     for call in CLAIM.findall(text):

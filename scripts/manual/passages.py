@@ -43,6 +43,13 @@ def output(name: str) -> str:
     return printed(published.text(name))
 
 
+def until_republished(page: str) -> str:
+    """A note that a page's figures are release 1.0's. Returning nothing removes it, markers and all."""
+    if published.is_from_release_1():
+        raise Missing(f"the figures of {page} are release 1.0's")
+    return ""
+
+
 def published_runs() -> str:
     if published.is_from_release_1():
         raise Missing("the files come from several commits")
@@ -118,6 +125,15 @@ def staged_transfers() -> str:
         "from\n[`staged.json`](../results/h100/checks/staged.json):\n\n"
     )
     return introduction + table(["workload", *(f"n = {n}" for n in sizes)], lines)
+
+
+def unaligned_scans() -> str:
+    lines = []
+    for n in ("2^24", "2^28"):
+        cub, tuned = (f"scan-unaligned:scan_unaligned/gpu_{variant}@{n}" for variant in ("cub", "tuned"))
+        lines.append([n, figures.gb_per_s(cub), figures.gb_per_s(tuned), figures.speedup(tuned, cub) + "×"])
+    introduction = "On an H100 that [gives](../results/h100/checks/scan-unaligned.json):\n\n"
+    return introduction + table(["n", "`gpu_cub`, GB/s", "`gpu_tuned`, GB/s", "speed-up"], lines)
 
 
 def chunked_scans() -> str:

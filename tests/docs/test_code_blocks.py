@@ -14,7 +14,8 @@ from shell_commands import Shell
 from breakeven_tools.estimate.profile import find_profile
 
 BLOCKS = [block for page in PAGES for block in blocks_of(page)]
-INCLUDES = [f"-I{ROOT / folder}" for folder in (".", "bench/include", "kernels/include")]
+INCLUDE = re.compile(r"^#include .*", re.MULTILINE)
+FOLDERS = [f"-I{ROOT / folder}" for folder in (".", "bench/include", "kernels/include")]
 
 
 def is_excerpt(code, source):
@@ -27,12 +28,17 @@ def is_excerpt(code, source):
     return re.search(".*".join(re.escape(bare(part)) for part in parts), bare(source)) is not None
 
 
-def check_cpp(code, folder):
-    """CUDA's front end reads the host's code too."""
+def check_cpp(blocks, folder):
+    """Headers take most of the time, so the blocks share a file. CUDA's front end reads host code too."""
     require(has_cuda(), "CUDA")
-    (folder / "block.cu").write_text(code)
+    includes = [line for block in blocks for line in INCLUDE.findall(block.code)]
+    bodies = [
+        f'namespace block_{index} {{\n#line 1 "{block.place}"\n{INCLUDE.sub("", block.code)}\n}}'
+        for index, block in enumerate(blocks)
+    ]
+    (folder / "block.cu").write_text("\n".join(includes + bodies) + "\n")
     flags = ["-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr", "-arch=compute_75"]
-    command = [cached("CMAKE_CUDA_COMPILER"), *flags, "-ptx", "-fdevice-syntax-only", *INCLUDES, "block.cu"]
+    command = [cached("CMAKE_CUDA_COMPILER"), *flags, "-ptx", "-fdevice-syntax-only", *FOLDERS, "block.cu"]
     compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stdout + compiled.stderr
 
@@ -75,7 +81,7 @@ def check(block, folder):
         case _, ["excerpt", path]:
             assert is_excerpt(block.code, (ROOT / path).read_text()), f"{path} has no such lines"
         case "cpp", []:
-            check_cpp(block.code, folder)
+            check_cpp([block], folder)
         case "python", []:
             check_python(block.code, folder)
         case "json", ["data", "sheet"]:
@@ -88,10 +94,19 @@ def check(block, folder):
             raise AssertionError("nothing checks this kind of block: see docs/development.md")
 
 
-@pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.place)
+def is_compiled(block):
+    return block.language == "cpp" and not block.marker
+
+
+@pytest.mark.parametrize("block", [one for one in BLOCKS if not is_compiled(one)], ids=lambda one: one.place)
 def test_the_block(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     check(block, tmp_path)
+
+
+@pytest.mark.parametrize("page", [one for one in PAGES if any(map(is_compiled, blocks_of(one)))], ids=name_of)
+def test_the_cpp_compiles(page, tmp_path):
+    check_cpp(list(filter(is_compiled, blocks_of(page))), tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -57,6 +57,11 @@ def test_what_cannot_be_refreshed_is_reported_and_kept(text, fault, monkeypatch)
     assert refreshed.text == text and fault in refreshed.faults[0]
 
 
+def test_a_note_on_the_old_results_goes_with_them(monkeypatch):
+    monkeypatch.setattr(published, "is_from_release_1", lambda: False)
+    assert refresh("A.\n\n<!--begin until_republished it-->\nOld.\n<!--end-->\n\nB.\n").text == "A.\n\nB.\n"
+
+
 def test_the_tutorial_shows_the_commands_that_made_its_output():
     shown = [block.code.strip() for block in blocks_of(ROOT / "docs/tutorial.md") if block.language == "sh"]
     assert shown == re.findall(r"keep tutorial-\d (.*)", (ROOT / "scripts/publish").read_text())
