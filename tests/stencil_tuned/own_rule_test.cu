@@ -49,17 +49,17 @@ class OwnRule : public test::GpuTest {
       zero(out.span(), nullptr);
       runner.run(plan, in.span(), out.span(), problem.steps, nullptr);
       ASSERT_TRUE(test::same(test::download(out.span()), expected))
-          << "steps " << problem.steps << ", run " << plan.run << ", round " << plan.round_steps << ", halo "
-          << plan.halo << ", " << plan.blocks << " blocks of " << plan.warps << " warps";
+          << "n " << problem.n << ", steps " << problem.steps << ", run " << plan.run << ", round " << plan.round_steps << ", halo "
+          << plan.tile_halo << ", " << plan.blocks << " blocks of " << plan.warps << " warps";
     }
   }
 
-  // The first candidate of each run length and mode.
+  // The first candidate of each run length and scheme.
   static std::vector<Plan> one_of_each_kind(const Problem& problem) {
     std::vector<Plan> plans;
     for (const Plan& plan : candidate_plans(current_device(), problem)) {
       const auto alike = [&](const Plan& other) {
-        return other.run == plan.run && other.resident() == plan.resident();
+        return other.run == plan.run && other.scheme == plan.scheme;
       };
       if (std::ranges::none_of(plans, alike)) plans.push_back(plan);
     }
@@ -70,9 +70,10 @@ class OwnRule : public test::GpuTest {
 using Types = testing::Types<std::uint32_t, std::uint64_t>;
 TYPED_TEST_SUITE(OwnRule, Types);
 
-TYPED_TEST(OwnRule, SmallCaseOfEachKernelAndMode) {
-  const Problem problem = this->problem(9001, 271);
-  this->expect_exact(problem, this->one_of_each_kind(problem));
+TYPED_TEST(OwnRule, SmallCaseOfEachKernelAndScheme) {
+  for (const Problem& problem : {this->problem(301, 271), this->problem(9001, 271)}) {
+    this->expect_exact(problem, this->one_of_each_kind(problem));
+  }
 }
 
 TYPED_TEST(OwnRule, EveryCandidatePlan) {
@@ -84,16 +85,40 @@ TYPED_TEST(OwnRule, EveryCandidatePlan) {
   }
 }
 
-TYPED_TEST(OwnRule, EitherSideOfEachTileSize) {
+// The shortest array that a shape takes, and the longest that three of its blocks do.
+TYPED_TEST(OwnRule, EitherSideOfEachLimitOfAShape) {
   for (const Plan& plan : this->one_of_each_kind(this->problem(50'000, 1000))) {
-    const int lone_block = plan.tile_cells() - plan.round_steps;
-    const int three_blocks = 3 * (plan.tile_cells() - 2 * plan.halo);
-    for (const int n : {2 * plan.round_steps, lone_block, lone_block + 1, three_blocks, three_blocks + 1}) {
+    const int spare = plan.scheme == Scheme::kRing ? plan.window_cells() : plan.run - 1;
+    const int three_blocks = 3 * (plan.tile_cells() - plan.tile_halo) - spare;
+    for (const int n : {plan.window_cells(), plan.window_cells() + 1, three_blocks, three_blocks + 1}) {
       const Problem problem = this->problem(n, 1000);
       std::vector<Plan> plans = candidate_plans(current_device(), problem);
-      std::erase_if(plans, [&](const Plan& other) { return other.tile_cells() != plan.tile_cells(); });
+      std::erase_if(plans, [&](const Plan& other) { return other.run != plan.run; });
       this->expect_exact(problem, plans);
     }
+  }
+}
+
+TYPED_TEST(OwnRule, EveryLengthThatOneBlockTakes) {
+  int lengths = 0;
+  for (int n = 33; n < 900; ++n) {
+    const Problem problem = this->problem(n, 150);
+    const Plan plan = candidate_plans(current_device(), problem).front();
+    if (plan.scheme != Scheme::kOneBlock) continue;
+    this->expect_exact(problem, {plan});
+    ++lengths;
+  }
+  EXPECT_GT(lengths, 800);
+}
+
+// Each window holds each end several times. The lengths put the first cell at every place in a short run.
+TYPED_TEST(OwnRule, WindowsGoRoundTheRingSeveralTimes) {
+  for (int n = 2100; n < 2100 + kLongestDriftingRun; ++n) {
+    const Problem problem = this->problem(n, 20'000 + n);
+    std::vector<Plan> plans = candidate_plans(current_device(), problem);
+    std::erase_if(plans, [](const Plan& plan) { return plan.scheme != Scheme::kRing; });
+    EXPECT_FALSE(plans.empty());
+    this->expect_exact(problem, plans);
   }
 }
 
@@ -102,7 +127,7 @@ TYPED_TEST(OwnRule, WithoutCooperativeLaunch) {
   device.cooperative_launch = false;
   const Problem problem = this->problem(20'011, 1501);
   const Plan plan = best_plan(device, problem);
-  EXPECT_FALSE(plan.resident());
+  EXPECT_EQ(plan.scheme, Scheme::kTiled);
   this->expect_exact(problem, {plan});
 }
 
@@ -118,8 +143,41 @@ TYPED_TEST(OwnRule, SplitForAWatchdog) {
   }
 }
 
+// Now and then a warp sleeps for as long as dozens of rounds take, and the others run ahead as far as they may.
+struct Dawdle {
+  __device__ Word operator()(Word left, Word centre, Word right) const {
+    const Word cell = rule(left, centre, right);
+    if (cell % (1 << 20) == 1) __nanosleep(200'000);
+    return cell;
+  }
+
+  Scramble rule = kRule;
+};
+
+using Ring = test::GpuTest;
+
+TEST_F(Ring, IsExactWhenWarpsAreHeldUp) {
+  constexpr int kRun = kRunLengths.front();
+  const Problem problem{.n = 10'007, .steps = 50'000, .cell_bytes = sizeof(Word)};
+  const std::vector<Word> values = test::random_values<Word>(problem.n, 1);
+  const std::vector<Word> expected = plain_loop(values, problem.steps);
+  const Buffer<Word> in = test::upload(values);
+  const Buffer<Mailbox> mailboxes(current_device().sms);
+  zero(mailboxes.span(), nullptr);
+
+  int rings = 0;
+  for (const Plan& plan : candidate_plans(current_device(), problem)) {
+    if (plan.scheme != Scheme::kRing || plan.run != kRun) continue;
+    const Buffer<Word> out = test::poisoned<Word>(problem.n);
+    const Job<Word> job = make_job(plan, in.data(), out.span(), problem.steps, mailboxes.data());
+    launch(step_tiles<Word, kRun, Dawdle>, plan, job, Dawdle{}, nullptr);
+    EXPECT_TRUE(test::same(test::download(out.span()), expected)) << plan.warps << " warps";
+    ++rings;
+  }
+  EXPECT_GT(rings, 0);
+}
+
 using PublicStencil = test::GpuTest;
-using Word = std::uint32_t;
 
 // A capture fails if the call allocates or waits, and a replay fails if it leaves its mail behind.
 TEST_F(PublicStencil, ReplaysFromAGraphOnNewInput) {

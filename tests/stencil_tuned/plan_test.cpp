@@ -40,31 +40,39 @@ std::vector<Device> devices() {
   return {hopper(), turing_with_display(), one_sm, uncooperative};
 }
 
-void expect_shape_fits(const Device& device, const Problem& problem, const Plan& plan) {
+void expect_block_fits(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_NE(std::ranges::find(kRunLengths, plan.run), kRunLengths.end());
   EXPECT_LE(plan.run * problem.cell_bytes, kMostRunBytes);
-  EXPECT_TRUE(plan.warps >= 2 && plan.warps <= kMostWarps && plan.warps % 2 == 0);
+  EXPECT_TRUE(plan.warps > 0 && plan.warps <= kMostWarps && plan.warps % kGroups == 0);
   EXPECT_TRUE(plan.round_steps > 0 && plan.round_steps % plan.run == 0);
-  EXPECT_LE(3 * plan.round_steps, 32 * plan.run);
-  EXPECT_LE(plan.tile_cells() * problem.cell_bytes, device.shared_bytes_per_block);
+  EXPECT_LE(plan.shared_cells() * problem.cell_bytes, device.shared_bytes_per_block);
 }
 
-void expect_array_covered(const Problem& problem, const Plan& plan) {
+void expect_valid_one_block(const Problem& problem, const Plan& plan) {
+  EXPECT_EQ(plan.blocks, 1);
+  EXPECT_EQ(plan.run, kOneBlockRun);
+  EXPECT_LE(3 * plan.round_steps, plan.window_cells());
   EXPECT_GE(problem.n, 2 * plan.round_steps);
-  if (plan.blocks == 1) {
-    EXPECT_EQ(plan.halo, 0);
-    EXPECT_LE(problem.n + plan.round_steps, plan.tile_cells());
-    return;
-  }
-  EXPECT_GE(plan.halo, plan.round_steps);
-  EXPECT_GE(problem.n / plan.blocks, plan.halo);
-  EXPECT_LE((problem.n - 1) / plan.blocks + 1 + 2 * plan.halo, plan.tile_cells());
+  EXPECT_LE(problem.n + plan.round_steps, plan.tile_cells());
 }
 
-void expect_mail_arrives(const Device& device, const Problem& problem, const Plan& plan) {
+void expect_windows_can_move(const Problem& problem, const Plan& plan) {
+  EXPECT_GT(problem.n, plan.window_cells());
+  EXPECT_LE(4 * plan.round_steps, plan.window_cells());
+  EXPECT_EQ(plan.tile_halo % plan.run, 0);
+}
+
+void expect_valid_ring(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_TRUE(device.cooperative_launch);
   EXPECT_LE(plan.blocks, device.sms);
-  EXPECT_LE(plan.halo * problem.cell_bytes / 4, plan.warps / 2 * 32 * kLettersPerThread);
+  EXPECT_EQ(plan.tile_halo, 2 * plan.round_steps);
+  EXPECT_LE(plan.tile_halo * problem.cell_bytes, kMostHaloBytes);
+  EXPECT_GE(plan.covered_cells(), problem.n + plan.window_cells());
+}
+
+void expect_valid_tiling(const Problem& problem, const Plan& plan) {
+  EXPECT_GE(plan.tile_halo, 2 * std::max(plan.launch_steps, plan.round_steps));
+  EXPECT_GE(plan.covered_cells(), problem.n + plan.run - 1);
 }
 
 void expect_valid_plans(const Device& device, const Problem& problem) {
@@ -73,13 +81,23 @@ void expect_valid_plans(const Device& device, const Problem& problem) {
   EXPECT_NE(std::ranges::find(plans, best_plan(device, problem)), plans.end());
   for (const Plan& plan : plans) {
     EXPECT_GE(plan.launch_steps, 1);
-    if (plan.run == 1) {
-      EXPECT_LE(problem.n, 32);
-      continue;
+    if (plan.scheme != Scheme::kOneWarp) expect_block_fits(device, problem, plan);
+    switch (plan.scheme) {
+      case Scheme::kOneWarp:
+        EXPECT_LE(problem.n, 32);
+        break;
+      case Scheme::kOneBlock:
+        expect_valid_one_block(problem, plan);
+        break;
+      case Scheme::kRing:
+        expect_windows_can_move(problem, plan);
+        expect_valid_ring(device, problem, plan);
+        break;
+      case Scheme::kTiled:
+        expect_windows_can_move(problem, plan);
+        expect_valid_tiling(problem, plan);
+        break;
     }
-    expect_shape_fits(device, problem, plan);
-    expect_array_covered(problem, plan);
-    if (plan.resident()) expect_mail_arrives(device, problem, plan);
   }
 }
 
@@ -104,7 +122,7 @@ TEST(StencilPlan, AnArrayThatFitsOnTheChipTakesOneLaunch) {
 
 TEST(StencilPlan, ALargerArrayIsTiledWithManyStepsToALaunch) {
   const Plan plan = best_plan(hopper(), {.n = 1 << 26, .steps = 1000, .cell_bytes = 4});
-  EXPECT_FALSE(plan.resident());
+  EXPECT_EQ(plan.scheme, Scheme::kTiled);
   EXPECT_GE(plan.launch_steps, 64);
 }
 

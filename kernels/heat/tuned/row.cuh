@@ -9,7 +9,7 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/heat/tuned/job.cuh"
 #include "kernels/heat/tuned/shapes.hpp"
-#include "kernels/stencil/tuned/window.cuh"
+#include "kernels/stencil/tuned/shuffle.cuh"
 
 namespace breakeven::gpu::tuned_heat {
 

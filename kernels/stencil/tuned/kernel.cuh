@@ -1,111 +1,81 @@
-// The tuned stencil: cells stay in registers for many steps, and blocks never meet at a grid-wide barrier.
+// The tuned stencil: cells stay in registers for many steps, and no barrier ever spans the grid or a block.
 //
-// A cell depends on cells at most k places away k steps earlier. So whoever holds k cells too many on each
-// side can take k steps alone, and still has its own cells right. That trade of a little repeated arithmetic
-// for a lot less waiting is made at two scales:
+// After k steps, a cell depends only on the cells that were at most k places away. So a warp can load a window
+// of cells, take a round of k steps alone, and be wrong in only k cells at each end. The cells that are still
+// right become the end of a new window, which lies k cells further left:
 //
-//   who    holds     alone for   and is then refreshed through
-//   lane   a run     a step      shuffles                          window.cuh
-//   warp   a window  a round     shared memory                     tile.cuh
-//   block  a tile    an epoch    letters from its two neighbours   mail.cuh
+//   window before the round        |xxx|.................|xxx|      x: wrong after k steps
+//   window after the round     |  halo |.................|
 //
-// A tile is the block's own cells and a halo on each side. If the array fits on the chip, one cooperative
-// launch takes all the epochs ("resident"). Otherwise each epoch is a launch ("tiled") and no mail is sent.
+// The 2k cells that the new window lacks are its halo, and the warp to the left has just computed them.
+//
+// Moving the windows makes halos travel one way only. If two blocks needed cells from each other, both would
+// wait for the cache after every round. Here a late halo holds up the block's first warp, a round later its
+// second, and so on. The delay reaches the next block only after as many rounds as a block has warps.
+//
+//   cells of   are called   and reach the next one through
+//   a lane     a run        shuffles, in every step                steps.cuh
+//   a warp     a window     shared memory, after every round       window.cuh, link.cuh
+//   a block    a tile       global memory, after every round       mail.cuh
+//
+// If the array fits on the chip, the blocks form a ring. A window that leaves the array on the left comes back
+// on the right, so one cooperative launch takes any number of steps. Otherwise the blocks are independent:
+// a tile starts with a halo of twice the launch's steps, which nobody refreshes, and no mail is sent.
 #pragma once
-
-#include <cuda_pipeline_primitives.h>
 
 #include <cstdint>
 
-#include "kernels/stencil/tuned/mail.cuh"
+#include "kernels/stencil/tuned/job.cuh"
 #include "kernels/stencil/tuned/tile.cuh"
+#include "kernels/stencil/tuned/window.cuh"
 
 namespace breakeven::gpu::tuned_stencil {
 
-template <class T>
-struct Job {
-  const T* in;
-  T* out;
-  Letter* letters;
-  int owned;          // the cells that a block owns
-  unsigned one_more;  // the first so many blocks own one more
-  int tile_cells;
-  int halo;
-  int round_steps;
-  int steps;
-};
-
-// Shares the indices up to `count` among the block. A warp takes several rows of 32 at fixed offsets, which
-// saves address arithmetic and keeps several accesses in flight.
-template <class Visit>
-__device__ __forceinline__ void for_each_cell(int count, Visit visit) {
-  constexpr int kRows = 8;
-  const int in_whole_rows = count - count % (kRows * kWarp);
-  const int first = threadIdx.x / kWarp * kRows * kWarp + threadIdx.x % kWarp;
-#pragma unroll 1
-  for (int i = first; i < in_whole_rows; i += kRows * blockDim.x) {
-#pragma unroll
-    for (int row = 0; row < kRows; ++row) visit(i + row * kWarp);
-  }
-  for (int i = in_whole_rows + threadIdx.x; i < count; i += blockDim.x) visit(i);
-}
-
-// What is left of the tile gets copies of the last cell, so that the rule never sees arbitrary bits.
-template <class T>
-__device__ void load_tile(T* tile, int tile_cells, const T* from, int length) {
-  const auto load = [](T& cell, const T& source) {
-    if constexpr (alignof(T) == sizeof(T)) {
-      __pipeline_memcpy_async(&cell, &source, sizeof(T));  // from sm_80 on, it needs no register to wait in
-    } else {
-      cell = source;
-    }
-  };
-  for_each_cell(length, [&](int i) { load(tile[i], from[i]); });
-  for (int i = length + threadIdx.x; i < tile_cells; i += blockDim.x) load(tile[i], from[length - 1]);
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-  __syncthreads();
-}
-
 template <class T, int kRun, class Rule>
-__global__ void __launch_bounds__(kMostWarps* kWarp, 1) step_tiles(const Job<T> job, const Rule rule) {
-  extern __shared__ __align__(8) std::uint32_t words[];
-  T* const cells = reinterpret_cast<T*>(words);
-  constexpr int kWords = sizeof(T) / 4;
-
-  const bool ends_array = blockIdx.x + 1 == gridDim.x;
-  const std::uint64_t first = std::uint64_t{blockIdx.x} * job.owned + min(blockIdx.x, job.one_more);
-  const int owned = job.owned + (blockIdx.x < job.one_more ? 1 : 0);
-  const int left_halo = blockIdx.x == 0 ? 0 : job.halo;
-  const int length = left_halo + owned + (ends_array ? 0 : job.halo);
-  load_tile(cells, job.tile_cells, job.in + first - left_halo, length);
-
-  const Tile<T, kRun> tile(cells, length, ends_array, job.round_steps);
-  const Mail mail(job.letters, words, length * kWords, job.halo * kWords);
-  const int epoch_steps = gridDim.x == 1 ? job.steps : job.halo;
-  std::uint32_t epoch = 0;
-  for (int steps = job.steps;; steps -= epoch_steps) {
-    tile.advance(min(steps, epoch_steps), rule);
-    if (steps <= epoch_steps) break;
-    mail.exchange(++epoch);
+__global__ void __launch_bounds__((kMostWarps + kCouriers) * kWarp, 1) step_tiles(const Job<T> job, const Rule rule) {
+  extern __shared__ __align__(8) std::uint32_t shared[];
+  T* const cells = reinterpret_cast<T*>(shared);
+  T* const other_cells = cells + job.other_copy;
+  const std::int64_t offset = std::int64_t{blockIdx.x} * (job.tile_cells - job.tile_halo);
+  load_tile(cells, job.tile_cells + kRun, job.in, job.n, job.start + offset);
+  if (other_cells != cells) {
+    // Rounds never write the first halo of a tiled plan, nor the run to spare, and both are read.
+    const T any_cell = job.in[0];
+    #pragma unroll 1
+    for (int i = threadIdx.x; i < 2 * job.round_steps; i += blockDim.x) other_cells[i] = any_cell;
+    if (threadIdx.x < kRun) other_cells[job.tile_cells + threadIdx.x] = any_cell;
   }
-  if (epoch > 0) mail.empty_inboxes();
+  __syncthreads();
 
-  T* const out = job.out + first;
-  for_each_cell(owned, [&](int i) { out[i] = cells[left_halo + i]; });
-}
-
-// Up to 32 cells need none of that: a lane holds one, and the lanes at the ends are their own neighbours.
-template <class T, class Rule>
-__global__ void step_one_warp(const Job<T> job, const Rule rule) {
-  const int lane = threadIdx.x;
-  const int last = job.owned - 1;
-  T cell = job.in[min(lane, last)];
-  for (int step = 0; step < job.steps; ++step) {
-    const T right = from_right(cell);
-    cell = rule(from_left(cell), cell, lane == last ? cell : right);
+  // The shuffle tells the compiler that the branches below never split a warp.
+  const int warp = __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0);
+  const bool ring = job.ring_cells > 0;
+  const auto link = [&](int index) { return Link(index, job.warps, ring); };
+  const int halo_cells = 2 * job.round_steps;
+  const auto halo_at = [&](int cell) {
+    return Halo{reinterpret_cast<Word*>(cells + cell), reinterpret_cast<Word*>(other_cells + cell),
+                halo_cells * static_cast<int>(sizeof(T) / sizeof(Word))};
+  };
+  if (warp < job.warps) {
+    const int group = warp * kGroups / job.warps;
+    const int in_tile = warp * (kWarp * kRun - halo_cells);
+    Window<T, kRun> window(job, cells + in_tile, job.start + offset + in_tile, link(group), link(group + 1));
+    window.advance(rule);
+  } else if (warp == job.warps) {
+    receive_halos(halo_at(0), link(0), job.mailboxes[blockIdx.x], job.rounds);
+  } else {
+    Mailbox& next = job.mailboxes[blockIdx.x + 1 < gridDim.x ? blockIdx.x + 1 : 0];
+    send_halos(halo_at(job.tile_cells - halo_cells), link(kGroups), next, job.rounds);
   }
-  if (lane <= last) job.out[lane] = cell;
+  __syncthreads();
+
+  // The ring closes somewhere, and the tile there holds the array's end and then its beginning.
+  const T* const result = (job.rounds % 2 == 0 ? cells : other_cells) + job.tile_halo;
+  std::int64_t start = job.finish + offset + job.tile_halo;
+#pragma unroll 1
+  for (int turns = ring ? 2 : 1; turns > 0; --turns, start -= job.ring_cells) {
+    store_tile(result, job.tile_cells - job.tile_halo, job.out, job.n, start);
+  }
 }
 
 }  // namespace breakeven::gpu::tuned_stencil

@@ -8,22 +8,11 @@ namespace breakeven::gpu::tuned_stencil {
 namespace {
 
 constexpr int kLanes = 32;
-constexpr int kSchedulers = 4;  // in an SM
-constexpr std::array kWarpCounts{4, 8, 12, kMostWarps};
-constexpr std::array kOverlapLanes{1, 2, 3, 4, 5, 6, 8, 10};
-constexpr std::array kTiledHalos{64, 128, 256, 512};
+constexpr int kMostLaps = kLanes / 4;  // beyond which a window could not supply its neighbour's halo
+constexpr std::array kTiledLaunchSteps{64, 128, 256, 512};
 constexpr std::uint64_t kMostLaunchSteps = 1 << 30;
 // Far below a watchdog's two seconds, since a rule may cost many times what the model assumes.
 constexpr double kWatchdogLaunchSeconds = 0.02;
-
-// Fitted to the built-in rule on an H100.
-constexpr double kRuleCyclesPerWord = 3;
-constexpr double kShuffleCycles = 7.5;
-constexpr double kSharedCyclesPerWord = 5;
-constexpr double kBarrierCycles = 100;
-constexpr double kExchangeCycles = 1000;
-constexpr double kLaunchCycles = 4000;
-constexpr double kUnhiddenMemoryShare = 0.4;  // the rest overlaps other blocks' arithmetic
 
 std::uint64_t divide_up(std::uint64_t count, std::uint64_t each) {
   return count / each + (count % each == 0 ? 0 : 1);
@@ -32,20 +21,10 @@ std::uint64_t divide_up(std::uint64_t count, std::uint64_t each) {
 // Some devices do not report their rates.
 double clock_hz(const Device& device) { return device.max_clock_hz > 0 ? device.max_clock_hz : 1e9; }
 
-double bytes_per_cycle(const Device& device) {
-  return std::max(device.rated_bytes_per_second / clock_hz(device), 4.0 * device.sms);
-}
-
-// The time of the busiest scheduler, which issues an instruction a cycle for its warps in turn.
 double launch_cycles(const Device& device, const Problem& problem, const Plan& plan, std::uint64_t steps) {
   const double words = plan.run * problem.cell_bytes / 4.0;
-  const double warps = divide_up(plan.blocks, device.sms) * divide_up(plan.warps, kSchedulers);
-  const double step = warps * (kRuleCyclesPerWord * words + kShuffleCycles);
-  const double round = kBarrierCycles + (warps + 1) * kSharedCyclesPerWord * words;
-  const std::uint64_t exchanges = plan.resident() ? (steps - 1) / plan.halo : 0;
-  const double memory = kUnhiddenMemoryShare * 2 * problem.n * problem.cell_bytes / bytes_per_cycle(device);
-  return kLaunchCycles + memory + steps * step + divide_up(steps, plan.round_steps) * round +
-         exchanges * kExchangeCycles;
+  const double warps = divide_up(plan.blocks, device.sms) * divide_up(plan.warps, 4);
+  return 4000 + steps * (warps * (3 * words + 7.5) + 400.0 / plan.round_steps);
 }
 
 // As many of `steps` as one launch may take.
@@ -59,65 +38,64 @@ Plan with_launch_steps(const Device& device, const Problem& problem, Plan plan, 
   return plan;
 }
 
-// Offers the ways to cover the array with blocks of one shape, each with the steps that a launch could take.
+// Each of the next three offers the plans of one scheme, with the steps that a launch could take.
+
+// The longest rounds that leave room for the array. The windows overlap on both sides, by up to a third.
 template <class Offer>
-void cover_array(const Device& device, const Problem& problem, Plan plan, const Offer& offer) {
-  const std::uint64_t n = problem.n;
-  const int round = plan.round_steps;
-  const int tile = plan.tile_cells();
-  if (n < 2ULL * round) return;
-  if (n + round <= static_cast<std::uint64_t>(tile)) {
-    plan.blocks = 1;
-    offer(plan, problem.steps);
-    return;
-  }
-
-  // A halo must come from one neighbour alone.
-  const auto set_halo = [&](int halo) {
-    if (3 * halo > tile) return false;
-    plan.halo = halo;
-    plan.blocks = std::max<std::uint64_t>(2, divide_up(n, tile - 2 * halo));
-    return n / plan.blocks >= static_cast<std::uint64_t>(halo);
-  };
-
-  // Tiled: a launch is one epoch, and the launches share the steps evenly. Blocks are small, so that an SM
-  // has others to run while one loads its tile.
-  if (plan.warps == kSchedulers) {
-    for (const std::uint64_t deepest : kTiledHalos) {
-      const std::uint64_t steps = divide_up(problem.steps, divide_up(problem.steps, deepest));
-      if (set_halo(std::max(round, static_cast<int>(steps)))) offer(plan, steps);
-      if (steps == problem.steps) break;
+void offer_one_block(const Problem& problem, const Offer& offer) {
+  for (int laps = kLanes / 3; laps > 0; --laps) {
+    const int round = laps * kOneBlockRun;
+    const Plan plan{.scheme = Scheme::kOneBlock, .run = kOneBlockRun, .round_steps = round, .warps = kGroups};
+    if (problem.n >= 2ULL * round && problem.n <= static_cast<std::uint64_t>(plan.tile_cells() - round)) {
+      return offer(plan, problem.steps);
     }
   }
+}
 
-  // Resident: a block to an SM, with the deepest halo that leaves room for its share of the array.
-  const std::uint64_t share = divide_up(n, device.sms);
-  if (!device.cooperative_launch || share >= static_cast<std::uint64_t>(tile)) return;
-  const int mail_limit = kLettersPerThread * kLanes * plan.warps / (2 * problem.cell_bytes / 4);
-  int halo = std::min({(tile - static_cast<int>(share)) / 2, tile / 3, mail_limit}) / round * round;
-  while (halo > 0 && !set_halo(halo)) halo -= round;
-  if (halo > 0) offer(plan, problem.steps);
+// The longest rounds with which the ring fits on the chip, at a block to an SM. It is a window longer than the
+// array, so that a window loses sight of the first cell before it meets the last.
+template <class Offer>
+void offer_ring(const Device& device, const Problem& problem, int run, int warps, const Offer& offer) {
+  if (!device.cooperative_launch) return;
+  for (int laps = std::min(kMostLaps, kMostHaloBytes / (2 * run * problem.cell_bytes)); laps > 0; --laps) {
+    const int round = laps * run;
+    Plan plan{.scheme = Scheme::kRing, .run = run, .round_steps = round, .warps = warps, .tile_halo = 2 * round};
+    plan.blocks = divide_up(problem.n + plan.window_cells(), plan.covered_cells());
+    if (plan.blocks <= static_cast<std::uint64_t>(device.sms)) return offer(plan, problem.steps);
+  }
+}
+
+// The launches share the steps evenly. The first tile may start almost a run early: see make_job.
+template <class Offer>
+void offer_tiled(const Problem& problem, int run, int warps, const Offer& offer) {
+  for (const std::uint64_t most_steps : kTiledLaunchSteps) {
+    const int steps = static_cast<int>(divide_up(problem.steps, divide_up(problem.steps, most_steps)));
+    const int laps_in_launch = static_cast<int>(divide_up(steps, run));
+    for (int laps = 1; laps <= std::min(kMostLaps, laps_in_launch); ++laps) {
+      Plan plan{.scheme = Scheme::kTiled, .run = run, .round_steps = laps * run, .warps = warps};
+      plan.tile_halo = static_cast<int>(divide_up(2 * std::max(steps, plan.round_steps), run)) * run;
+      if (3 * plan.tile_halo > 2 * plan.tile_cells()) break;
+      plan.blocks = divide_up(problem.n + run - 1, plan.covered_cells());
+      offer(plan, steps);
+    }
+    if (problem.steps <= most_steps) break;
+  }
 }
 
 template <class Visit>
 void for_each_candidate(const Device& device, Problem problem, const Visit& visit) {
   problem.steps = std::max<std::uint64_t>(problem.steps, 1);
   const auto offer = [&](const Plan& plan, std::uint64_t steps) {
+    if (static_cast<std::size_t>(plan.shared_cells()) * problem.cell_bytes > device.shared_bytes_per_block) return;
     visit(with_launch_steps(device, problem, plan, steps));
   };
-  if (problem.n <= kLanes) {
-    offer({.run = 1, .round_steps = 1, .warps = 1, .blocks = 1}, problem.steps);
-    return;
-  }
+  if (problem.n <= kLanes) return offer({.scheme = Scheme::kOneWarp}, problem.steps);
+  offer_one_block(problem, offer);
   for (const int run : kRunLengths) {
-    if (run * problem.cell_bytes > kMostRunBytes) break;
-    for (const int warps : kWarpCounts) {
-      for (const int overlap : kOverlapLanes) {
-        const Plan shape{.run = run, .round_steps = overlap * run, .warps = warps};
-        const std::size_t shared_bytes = shape.tile_cells() * problem.cell_bytes;
-        if (shared_bytes <= device.shared_bytes_per_block) cover_array(device, problem, shape, offer);
-      }
-    }
+    // No window may hold both ends of the array.
+    if (run * problem.cell_bytes > kMostRunBytes || problem.n <= static_cast<std::uint64_t>(kLanes) * run) break;
+    for (int warps = kGroups; warps <= kMostWarps; warps += kGroups) offer_ring(device, problem, run, warps, offer);
+    for (int warps = kGroups; warps <= 8; warps += kGroups) offer_tiled(problem, run, warps, offer);
   }
 }
 
@@ -141,7 +119,7 @@ Plan best_plan(const Device& device, const Problem& problem) {
   double fewest = std::numeric_limits<double>::infinity();
   for_each_candidate(device, problem, [&](const Plan& plan) {
     const double cycles = estimated_cycles(device, problem, plan);
-    if (best.run == 0 || cycles < fewest) {
+    if (best.launch_steps == 0 || cycles < fewest) {
       fewest = cycles;
       best = plan;
     }

@@ -10,11 +10,17 @@
 namespace breakeven::gpu::tuned_stencil {
 
 // Each is a kernel. They are odd, so that the lanes of a warp reach different banks of shared memory.
-inline constexpr std::array kRunLengths{7, 9, 11, 13, 17, 33, 65};
-constexpr int kLongestDriftingRun = 13;  // a lap's code grows as its square, and must stay in cache
+#ifndef RUNS
+#define RUNS 7, 9, 11, 13, 17, 33, 65
+#endif
+inline constexpr std::array kRunLengths{RUNS};
+constexpr int kOneBlockRun = 7;
+constexpr int kLongestDriftingRun = 13;  // a lap's code grows as its square
 constexpr int kMostRunBytes = 264;       // which leaves registers for the rule
-constexpr int kMostWarps = 16;
-constexpr int kLettersPerThread = 4;
+constexpr int kGroups = 4;               // of warps in a block, as many as an SM has schedulers
+constexpr int kMostWarps = 12;           // that compute, in a block
+constexpr int kCouriers = 2;             // the further warps of a block in a ring
+constexpr int kMostHaloBytes = 1152;     // that a courier carries
 
 struct Problem {
   std::uint64_t n = 0;
@@ -22,26 +28,42 @@ struct Problem {
   int cell_bytes = 0;
 };
 
+enum class Scheme {
+  kOneWarp,
+  kOneBlock,
+  kRing,   // the blocks wait for each other, so all must be on the chip at once
+  kTiled,  // the blocks are independent, and a launch takes only as many steps as their halos allow
+};
+
 struct Plan {
-  int run = 0;          // cells in a lane; 1 selects the one-warp kernel
-  int round_steps = 0;  // a multiple of `run`, and at most a third of a warp's window
-  int halo = 0;         // cells borrowed from each neighbour, and so the steps in an epoch; 0 in a lone block
-  int warps = 0;        // in a block
-  std::uint64_t blocks = 0;
+  Scheme scheme = Scheme::kOneWarp;
+  int run = 1;          // cells in a lane
+  int round_steps = 1;  // a multiple of `run`
+  int warps = 1;        // that compute, in a block
+  int tile_halo = 0;    // the cells that a tile shares with the one before it; a multiple of `run`
+  std::uint64_t blocks = 1;
   int launch_steps = 0;  // the most in one launch
 
   bool operator==(const Plan&) const = default;
 
-  // The cells that a block's windows cover between them.
-  int tile_cells() const { return warps * (32 * run - 2 * round_steps) + 2 * round_steps; }
-  // Whether blocks wait for each other within a launch, so that all must be on the chip at once.
-  bool resident() const { return blocks > 1 && launch_steps > halo; }
+  int window_cells() const { return 32 * run; }
+  // Neighbouring windows share a halo.
+  int tile_cells() const { return warps * (window_cells() - 2 * round_steps) + 2 * round_steps; }
+  // The cells that the tiles hold between them, apart from their halos.
+  std::uint64_t covered_cells() const { return blocks * (tile_cells() - tile_halo); }
+
+  // A copy of the tile in shared memory has a run to spare, and is rounded up to whole rows of banks. With short
+  // runs, a bin of the same size follows it. Long runs make do with one copy if the blocks are independent, so
+  // that an SM has room for more of them.
+  int copy_cells() const { return (tile_cells() + run + 31) / 32 * 32 * (run <= kLongestDriftingRun ? 2 : 1); }
+  int copies() const { return scheme == Scheme::kTiled && run > kLongestDriftingRun ? 1 : 2; }
+  int shared_cells() const { return copies() * copy_cells(); }
 };
 
 // The plans worth considering. There is at least one, and each gives the right answer on this device.
 std::vector<Plan> candidate_plans(const Device& device, const Problem& problem);
 
-// A rough model of the time, good for choosing between plans.
+// A model of the time that a plan takes, good for choosing between plans.
 double estimated_cycles(const Device& device, const Problem& problem, const Plan& plan);
 
 // The candidate with the lowest estimate. It allocates nothing.

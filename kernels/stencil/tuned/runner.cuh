@@ -13,6 +13,7 @@
 #include "kernels/cuda/stream.hpp"
 #include "kernels/stencil/tuned/kernel.cuh"
 #include "kernels/stencil/tuned/plan.hpp"
+#include "kernels/stencil/tuned/small.cuh"
 
 namespace breakeven::gpu::tuned_stencil {
 
@@ -24,12 +25,15 @@ class Runner {
       : rule_(rule),
         device_(std::move(device)),
         spare_(checked_length(n)),
-        letters_(device_.sms * kLettersPerBlock) {
+        mailboxes_(device_.sms) {
     // This also loads each kernel now, which a first launch would otherwise have to wait for.
-    for (const int run : kRunLengths) allow_shared_memory(kernel_for(run));
-    allow_shared_memory(kernel_for(1));
+    for (const int run : kRunLengths) {
+      if (run * sizeof(T) <= kMostRunBytes) allow_shared_memory(kernel_for_run(run));
+    }
+    allow_shared_memory(step_one_block<T, Rule>);
+    allow_shared_memory(step_one_warp<T, Rule>);
     const OwnedStream stream;
-    zero(letters_.span(), stream);
+    zero(mailboxes_.span(), stream);
     synchronize(stream);
   }
 
@@ -52,30 +56,32 @@ class Runner {
     while (steps > 0) {
       const int now = static_cast<int>(std::min<std::uint64_t>(steps, plan.launch_steps));
       const std::uint64_t later_launches = (steps - 1) / plan.launch_steps;
-      T* const to = later_launches % 2 == 0 ? out.data() : spare_.data();
-      launch(plan, from, to, now, stream);
-      from = to;
+      const std::span<T> to = later_launches % 2 == 0 ? out : spare_.span();
+      launch(kernel_for(plan), plan, make_job(plan, from, to, now, mailboxes_.data()), rule_, stream);
+      from = to.data();
       steps -= now;
     }
   }
 
  private:
-  using Kernel = void (*)(Job<T>, Rule);
+  static Kernel<T, Rule> kernel_for(const Plan& plan) {
+    if (plan.scheme == Scheme::kOneWarp) return step_one_warp<T, Rule>;
+    if (plan.scheme == Scheme::kOneBlock) return step_one_block<T, Rule>;
+    return kernel_for_run(plan.run);
+  }
 
   template <std::size_t kIndex = 0>
-  static Kernel kernel_for(int run) {
+  static Kernel<T, Rule> kernel_for_run(int run) {
     if constexpr (kIndex < kRunLengths.size()) {
       constexpr int kRun = kRunLengths[kIndex];
       if constexpr (kRun * sizeof(T) <= kMostRunBytes) {
-        if (run == kRun) return step_tiles<T, kRun, Rule>;
+        return run == kRun ? step_tiles<T, kRun, Rule> : kernel_for_run<kIndex + 1>(run);
       }
-      return kernel_for<kIndex + 1>(run);
-    } else {
-      return step_one_warp<T, Rule>;
     }
+    return nullptr;
   }
 
-  static void allow_shared_memory(Kernel kernel) {
+  static void allow_shared_memory(Kernel<T, Rule> kernel) {
     const int bytes = static_cast<int>(current_device().shared_bytes_per_block);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
           "preparing the stencil's kernels");
@@ -100,32 +106,10 @@ class Runner {
     }
   }
 
-  void launch(const Plan& plan, const T* from, T* to, int steps, Stream stream) const {
-    const Job<T> job{.in = from,
-                     .out = to,
-                     .letters = letters_.data(),
-                     .owned = static_cast<int>(spare_.size() / plan.blocks),
-                     .one_more = static_cast<unsigned>(spare_.size() % plan.blocks),
-                     .tile_cells = plan.tile_cells(),
-                     .halo = plan.halo,
-                     .round_steps = plan.round_steps,
-                     .steps = steps};
-    cudaLaunchAttribute cooperative{};
-    cooperative.id = cudaLaunchAttributeCooperative;
-    cooperative.val.cooperative = 1;
-    const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(plan.blocks)),
-                                    .blockDim = dim3(plan.warps * kWarp),
-                                    .dynamicSmemBytes = job.tile_cells * sizeof(T),
-                                    .stream = stream,
-                                    .attrs = &cooperative,
-                                    .numAttrs = plan.resident() ? 1U : 0U};
-    check(cudaLaunchKernelEx(&config, kernel_for(plan.run), job, rule_), "launching the stencil");
-  }
-
   Rule rule_;
   Device device_;
   Buffer<T> spare_;
-  Buffer<Letter> letters_;
+  Buffer<Mailbox> mailboxes_;
   Plan plan_;
   std::uint64_t planned_steps_ = 0;
 };

@@ -1,80 +1,74 @@
-// A block steps a tile of cells in shared memory. At an end that is not the array's, a cell goes wrong in
-// every step.
-//
-// In a round, each warp loads a window, steps it in registers and stores the cells that are still right.
-// Windows overlap by `round_steps` cells a side, which is as far as wrong values can creep in meanwhile.
-// One barrier keeps the stores after every load, and another keeps the next loads after every store.
-//
-// A window can only have the array's end at the end of a run. So the last warp counts its runs from the
-// right, and the others count theirs from the left and stop at the seam. That is why any length works.
+// Copies between the array and a block's tile, which is the stretch of it that the block has in shared memory.
 #pragma once
 
-#include "kernels/stencil/tuned/plan.hpp"
-#include "kernels/stencil/tuned/window.cuh"
+#include <cuda_pipeline_primitives.h>
+
+#include <cstdint>
+
+#include "kernels/cuda/launch.cuh"
 
 namespace breakeven::gpu::tuned_stencil {
 
-template <class T, int kRun>
-class Tile {
- public:
-  // Needs two warps or more, and 2 * round_steps <= length <= Plan::tile_cells(). Where the tile ends the
-  // array, `round_steps` of those cells must be free for the end to drift into. Elsewhere its last cells
-  // drift out of the window and are lost, but they are halo cells that have gone wrong by then.
-  __device__ Tile(T* cells, int length, bool ends_array, int round_steps)
-      : cells_(cells), round_steps_(round_steps), lane_(threadIdx.x % kWarp) {
-    const int warp = threadIdx.x / kWarp;
-    const int overlap_lanes = round_steps / kRun;
-    const int last_runs = min(kWarp - (ends_array ? 2 : 1) * overlap_lanes, length / kRun - overlap_lanes);
-    const int seam = length - last_runs * kRun;
-    const int stride = kWarp * kRun - 2 * round_steps;
-
-    const bool last_warp = warp == static_cast<int>(blockDim.x / kWarp) - 1;
-    const int window = last_warp ? seam - round_steps : warp * stride;
-    run_start_ = window + lane_ * kRun;
-    keep_from_ = warp == 0 ? 0 : window + round_steps;
-    keep_to_ = last_warp ? length : min(window + round_steps + stride, seam);
-    last_lane_ = last_warp ? overlap_lanes + last_runs - 1 : kWarp - 1;
-  }
-
-  // The whole block calls this, after a barrier. It ends with one.
-  template <class Rule>
-  __device__ __forceinline__ void advance(int steps, const Rule& rule) const {
-    if constexpr (kRun <= kLongestDriftingRun) {
-      for (; steps >= round_steps_; steps -= round_steps_) round<true>(round_steps_, rule);
-    }
-    for (; steps > 0; steps -= round_steps_) round<false>(min(steps, round_steps_), rule);
-  }
-
- private:
-  template <bool kDrift, class Rule>
-  __device__ __forceinline__ void round(int steps, const Rule& rule) const {
-    T run[kRun];
+// Shares the indices up to `count` among the block. A warp takes several rows of 32 at fixed offsets,
+// which saves address arithmetic and keeps several accesses in flight.
+template <class Visit>
+__device__ __forceinline__ void for_each_cell(int count, Visit visit) {
+  constexpr int kRows = 8;
+  const int in_whole_rows = count - count % (kRows * kWarp);
+  const int first = threadIdx.x / kWarp * kRows * kWarp + threadIdx.x % kWarp;
+#pragma unroll 1
+  for (int i = first; i < in_whole_rows; i += kRows * blockDim.x) {
 #pragma unroll
-    for (int i = 0; i < kRun; ++i) run[i] = cells_[run_start_ + i];
-    __syncthreads();
+    for (int row = 0; row < kRows; ++row) visit(i + row * kWarp);
+  }
+#pragma unroll 1
+  for (int i = in_whole_rows + threadIdx.x; i < count; i += blockDim.x) visit(i);
+}
 
-    if constexpr (kDrift) {
-      step_drifting(run, steps, lane_, last_lane_, rule);
-    } else {
-      step_in_place(run, steps, lane_, last_lane_, rule);
-    }
+// The part of a tile that lies within an array of n cells. `start` is the array's index of the tile's first cell.
+struct Inside {
+  __device__ Inside(int length, std::int64_t n, std::int64_t start)
+      : begin(clamped(-start, length)), count(clamped(n - start, length) - begin) {}
 
-    const int start = run_start_ - (kDrift ? steps : 0);
-    const int kept = start >= keep_from_ ? keep_to_ - start : 0;
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) {
-      if (i < kept) cells_[start + i] = run[i];
-    }
-    __syncthreads();
+  __device__ static int clamped(std::int64_t index, int length) {
+    return static_cast<int>(max(std::int64_t{0}, min(index, std::int64_t{length})));
   }
 
-  T* cells_;
-  int round_steps_;
-  int lane_;
-  int run_start_;  // where this lane loads from
-  int keep_from_;  // the cells that this warp stores
-  int keep_to_;
-  int last_lane_;
+  int begin;
+  int count;
 };
+
+// The whole block calls the next two. They are not inlined, so that they are compiled once for all kernels.
+
+// Cells outside the array get a copy of a real one, so that the rule never sees arbitrary bits.
+template <class T>
+__device__ __noinline__ void load_tile(T* tile, int length, const T* array, std::int64_t n, std::int64_t start) {
+  __builtin_assume(__isShared(tile));
+  const auto load = [](T& cell, const T& source) {
+    if constexpr (alignof(T) == sizeof(T)) {
+      __pipeline_memcpy_async(&cell, &source, sizeof(T));  // from sm_80 on, it needs no register to wait in
+    } else {
+      cell = source;
+    }
+  };
+  const Inside inside(length, n, start);
+  const T* const from = array + (start + inside.begin);
+  for_each_cell(inside.count, [&](int i) { load(tile[inside.begin + i], from[i]); });
+#pragma unroll 1
+  for (int i = threadIdx.x; i < length - inside.count; i += blockDim.x) {
+    load(tile[i < inside.begin ? i : i + inside.count], array[0]);
+  }
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
+
+template <class T>
+__device__ __noinline__ void store_tile(const T* tile, int length, T* array, std::int64_t n, std::int64_t start) {
+  __builtin_assume(__isShared(tile));
+  __builtin_assume(__isGlobal(array));
+  const Inside inside(length, n, start);
+  T* const to = array + (start + inside.begin);
+  for_each_cell(inside.count, [&](int i) { to[i] = tile[inside.begin + i]; });
+}
 
 }  // namespace breakeven::gpu::tuned_stencil
