@@ -113,7 +113,7 @@ TYPED_TEST(OwnRule, EveryLengthThatOneBlockTakes) {
 
 // Each window holds each end several times. The lengths put the first cell at every place in a short run.
 TYPED_TEST(OwnRule, WindowsGoRoundTheRingSeveralTimes) {
-  for (int n = 2100; n < 2100 + kLongestDriftingRun; ++n) {
+  for (int n = 2100; n < 2100 + kLongestShortRun; ++n) {
     const Problem problem = this->problem(n, 20'000 + n);
     std::vector<Plan> plans = candidate_plans(current_device(), problem);
     std::erase_if(plans, [](const Plan& plan) { return plan.scheme != Scheme::kRing; });
@@ -142,6 +142,8 @@ TYPED_TEST(OwnRule, SplitForAWatchdog) {
     this->expect_exact(problem, {plan});
   }
 }
+
+using Word = std::uint32_t;
 
 // Now and then a warp sleeps for as long as dozens of rounds take, and the others run ahead as far as they may.
 struct Dawdle {

@@ -43,7 +43,7 @@ std::vector<Device> devices() {
 void expect_block_fits(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_NE(std::ranges::find(kRunLengths, plan.run), kRunLengths.end());
   EXPECT_LE(plan.run * problem.cell_bytes, kMostRunBytes);
-  EXPECT_TRUE(plan.warps > 0 && plan.warps <= kMostWarps && plan.warps % kGroups == 0);
+  EXPECT_TRUE(plan.warps > 0 && plan.warps + plan.couriers() <= kMostWarps);
   EXPECT_TRUE(plan.round_steps > 0 && plan.round_steps % plan.run == 0);
   EXPECT_LE(plan.shared_cells() * problem.cell_bytes, device.shared_bytes_per_block);
 }

@@ -15,7 +15,7 @@ template <class T>
 struct Job {
   const T* in;
   T* out;
-  Mailbox* mailboxes;  // one for each block of a ring
+  Mailbox* mailboxes;  // one for each block of a ring, and otherwise null
   std::int64_t n;
   int steps;
   int round_steps;
@@ -50,7 +50,7 @@ Job<T> make_job(const Plan& plan, const T* in, std::span<T> out, int steps, Mail
 
   return {.in = in,
           .out = out.data(),
-          .mailboxes = mailboxes,
+          .mailboxes = ring ? mailboxes : nullptr,
           .n = n,
           .steps = steps,
           .round_steps = plan.round_steps,
@@ -58,8 +58,8 @@ Job<T> make_job(const Plan& plan, const T* in, std::span<T> out, int steps, Mail
           .warps = plan.warps,
           .tile_cells = plan.tile_cells(),
           .tile_halo = plan.tile_halo,
-          .other_copy = (plan.copies() - 1) * plan.copy_cells(),
-          .bin = plan.copy_cells() / 2,
+          .other_copy = plan.has_short_runs() ? 2 * plan.padded_tile_cells() : 0,
+          .bin = plan.padded_tile_cells(),
           .start = start,
           .finish = finish,
           .ring_cells = ring_cells};
@@ -72,7 +72,7 @@ void launch(Kernel<T, Rule> kernel, const Plan& plan, const Job<T>& job, const R
   cooperative.id = cudaLaunchAttributeCooperative;
   cooperative.val.cooperative = 1;
   const cudaLaunchConfig_t config{.gridDim = dim3(static_cast<unsigned>(plan.blocks)),
-                                  .blockDim = dim3((plan.warps + (ring ? kCouriers : 0)) * kWarp),
+                                  .blockDim = dim3((plan.warps + plan.couriers()) * kWarp),
                                   .dynamicSmemBytes = plan.shared_cells() * sizeof(T),
                                   .stream = stream,
                                   .attrs = &cooperative,

@@ -1,5 +1,4 @@
-// How a block hands a halo to the next block, through global memory. Two extra warps in each block, the
-// couriers, do all of this, so the warps that compute never wait for the cache.
+// How a block of a ring hands a halo to the next block, through global memory.
 //
 // A letter is 12 bytes of the halo and the number of the round, stored and loaded as one 16-byte value. In the
 // PTX memory model, relaxed accesses of the same size and address at the GPU's scope are single-copy atomic.
@@ -10,115 +9,119 @@
 // Each lane has its own letters and receipt. A new letter thus depends on the load that read the old one, and
 // the model's rule against values out of thin air forbids that load to have seen the new one instead.
 //
-// Every wait ends. A cooperative launch keeps all blocks running, and the block that is furthest behind has
-// both the letters that it needs and a free slot to send to.
+// Every wait ends. A cooperative launch keeps all blocks running, and a block sends before it receives. So the
+// block that is furthest behind has both a free slot to send to and the letters that it needs.
 #pragma once
 
 #include <cstdint>
 
-#include "kernels/stencil/tuned/link.cuh"
+#include "kernels/cuda/launch.cuh"
+#include "kernels/stencil/tuned/plan.hpp"
 
 namespace breakeven::gpu::tuned_stencil {
 
-using Word = std::uint32_t;
-
 constexpr int kWordsPerLetter = 3;
-constexpr int kLettersPerLane = kMostHaloBytes / (sizeof(Word) * kWordsPerLetter * kWarp);
+constexpr int kMostLetters = 3;  // of a lane in a round
 constexpr int kSlots = 8;
 
 struct alignas(16) Letter {
-  Word words[kWordsPerLetter];
-  Word round;  // counts from 1
+  std::uint32_t words[kWordsPerLetter];
+  int round;  // the one that needs the halo. The first, number 0, gets its halo with the tile.
 };
 
 // It holds zeros between launches.
 struct Mailbox {
-  Letter slots[kSlots][kLettersPerLane][kWarp];
+  Letter slots[kSlots][kMostLetters][kWarp];
   Letter receipts[kWarp];
 };
 
 // These two are in PTX because cuda::atomic_ref of CUDA 12.4 stops at 8 bytes.
-__device__ inline void store_relaxed(Letter& to, Letter letter) {
-  asm volatile("{ .reg .b128 bits; mov.b128 bits, {%1, %2, %3, %4}; st.relaxed.gpu.b128 [%0], bits; }"
+__device__ inline void store_relaxed(Letter* to, Letter letter) {
+  asm volatile("{ .reg .b128 bits; mov.b128 bits, {%1, %2, %3, %4}; st.relaxed.gpu.global.b128 [%0], bits; }"
                :
-               : "l"(&to), "r"(letter.words[0]), "r"(letter.words[1]), "r"(letter.words[2]), "r"(letter.round)
+               : "l"(to), "r"(letter.words[0]), "r"(letter.words[1]), "r"(letter.words[2]), "r"(letter.round)
                : "memory");
 }
 
-__device__ inline Letter load_relaxed(const Letter& from) {
+__device__ inline Letter load_relaxed(const Letter* from) {
   Letter letter;
-  asm volatile("{ .reg .b128 bits; ld.relaxed.gpu.b128 bits, [%4]; mov.b128 {%0, %1, %2, %3}, bits; }"
+  asm volatile("{ .reg .b128 bits; ld.relaxed.gpu.global.b128 bits, [%4]; mov.b128 {%0, %1, %2, %3}, bits; }"
                : "=r"(letter.words[0]), "=r"(letter.words[1]), "=r"(letter.words[2]), "=r"(letter.round)
-               : "l"(&from)
+               : "l"(from)
                : "memory");
   return letter;
 }
 
-// The halo that a courier carries, in the two copies of its block's tile.
-struct Halo {
-  Word* after_even_rounds;
-  Word* after_odd_rounds;
-  int words;
+// One warp of each block calls wait_for_slot, exchange and acknowledge, in this order, for round 1, 2 and so on.
+template <int kLetters>
+class Mail {
+ public:
+  static constexpr int kMostBytes = kLetters * kWarp * sizeof(Letter::words);
 
-  // Pairs the words of this lane's letters with the halo's.
-  template <class Visit>
-  __device__ __forceinline__ void for_each_word(Word round, Letter (&letters)[kLettersPerLane], Visit visit) const {
-    Word* const halo = round % 2 == 0 ? after_even_rounds : after_odd_rounds;
-    __builtin_assume(__isShared(halo));
-#pragma unroll
-    for (int row = 0; row < kLettersPerLane * kWordsPerLetter; ++row) {
-      const int index = row * kWarp + threadIdx.x % kWarp;
-      if (index < words) visit(letters[row / kWordsPerLetter].words[row % kWordsPerLetter], halo[index]);
+  __device__ Mail(Mailbox* mailboxes, int halo_bytes)
+      : mailboxes_(mailboxes), lane_(threadIdx.x % kWarp), halo_words_(halo_bytes / 4) {}
+
+  __device__ __forceinline__ void wait_for_slot(int round) {
+    while (__any_sync(kAllLanes, acknowledged_ + kSlots < round)) {
+      acknowledged_ = load_relaxed(&next_box().receipts[lane_]).round;
     }
   }
-};
 
-// A whole warp calls this. It sends the halo between each round and the next.
-__device__ __noinline__ inline void send_halos(Halo halo, Link link, Mailbox& mailbox, Word rounds) {
-  const int lane = threadIdx.x % kWarp;
-  Letter letters[kLettersPerLane] = {};
-  Word received = 0;
-  link.meet();  // the first round's halo comes with the tile
-#pragma unroll 1
-  for (Word round = 1; round < rounds; ++round) {
-    while (__any_sync(kAllLanes, received + kSlots < round)) received = load_relaxed(mailbox.receipts[lane]).round;
-    link.meet();
-    halo.for_each_word(round, letters, [](Word& in_letter, Word in_tile) { in_letter = in_tile; });
+  // Sends the next block its halo, which is the end of this block's tile, and receives this block's own.
+  __device__ __forceinline__ void exchange(int round, const void* next_halo, void* own_halo) const {
+    Letter letters[kLetters] = {};
+    for_each_word(letters, [&](auto& word, int i) { word = static_cast<const std::uint32_t*>(next_halo)[i]; });
 #pragma unroll
-    for (int k = 0; k < kLettersPerLane; ++k) {
+    for (int k = 0; k < kLetters; ++k) {
       letters[k].round = round;
-      store_relaxed(mailbox.slots[round % kSlots][k][lane], letters[k]);
+      store_relaxed(letter(next_box(), round, k), letters[k]);
     }
-  }
-}
 
-// A whole warp calls this. It refreshes the halo between each round and the next.
-__device__ __noinline__ inline void receive_halos(Halo halo, Link link, Mailbox& mailbox, Word rounds) {
-  const int lane = threadIdx.x % kWarp;
-  link.meet();
-#pragma unroll 1
-  for (Word round = 1; round < rounds; ++round) {
-    Letter letters[kLettersPerLane];
     bool waiting = false;
     do {
       waiting = false;
 #pragma unroll
-      for (int k = 0; k < kLettersPerLane; ++k) {
-        letters[k] = load_relaxed(mailbox.slots[round % kSlots][k][lane]);
+      for (int k = 0; k < kLetters; ++k) {
+        letters[k] = load_relaxed(letter(own_box(), round, k));
         waiting |= letters[k].round != round;
       }
     } while (__any_sync(kAllLanes, waiting));
-    halo.for_each_word(round, letters, [](Word in_letter, Word& in_tile) { in_tile = in_letter; });
-    link.meet();
-    store_relaxed(mailbox.receipts[lane], {.round = round});
+    for_each_word(letters, [&](auto word, int i) { static_cast<std::uint32_t*>(own_halo)[i] = word; });
   }
 
-  // The sender has finished with the mailbox. Emptying it now saves the next launch a memset.
-  store_relaxed(mailbox.receipts[lane], {});
+  __device__ void acknowledge(int round) const { store_relaxed(&own_box().receipts[lane_], {.round = round}); }
+
+  // After the last exchange, the sender has finished with the mailbox. This saves the next launch a memset.
+  __device__ void empty_mailbox() const {
+    acknowledge(0);
 #pragma unroll 1
-  for (auto& slot : mailbox.slots) {
-    for (auto& row : slot) store_relaxed(row[lane], {});
+    for (int slot = 0; slot < kSlots; ++slot) {
+      for (int k = 0; k < kLetters; ++k) store_relaxed(letter(own_box(), slot, k), {});
+    }
   }
-}
+
+ private:
+  __device__ Mailbox& own_box() const { return mailboxes_[blockIdx.x]; }
+  __device__ Mailbox& next_box() const { return mailboxes_[blockIdx.x + 1 < gridDim.x ? blockIdx.x + 1 : 0]; }
+
+  __device__ Letter* letter(Mailbox& box, unsigned round, int k) const { return &box.slots[round % kSlots][k][lane_]; }
+
+  // Pairs each word of this lane's letters with its index in the halo.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_word(Letter (&letters)[kLetters], Visit visit) const {
+#pragma unroll
+    for (int row = 0; row < kLetters * kWordsPerLetter; ++row) {
+      const int i = row * kWarp + lane_;
+      if (i < halo_words_) visit(letters[row / kWordsPerLetter].words[row % kWordsPerLetter], i);
+    }
+  }
+
+  Mailbox* mailboxes_;
+  int lane_;
+  int halo_words_;
+  int acknowledged_ = 0;  // the last round that the next block is known to have received
+};
+
+static_assert(kMostHaloBytes == Mail<kMostLetters>::kMostBytes);
 
 }  // namespace breakeven::gpu::tuned_stencil

@@ -45,7 +45,7 @@ template <class Offer>
 void offer_one_block(const Problem& problem, const Offer& offer) {
   for (int laps = kLanes / 3; laps > 0; --laps) {
     const int round = laps * kOneBlockRun;
-    const Plan plan{.scheme = Scheme::kOneBlock, .run = kOneBlockRun, .round_steps = round, .warps = kGroups};
+    const Plan plan{.scheme = Scheme::kOneBlock, .run = kOneBlockRun, .round_steps = round, .warps = kSchedulers};
     if (problem.n >= 2ULL * round && problem.n <= static_cast<std::uint64_t>(plan.tile_cells() - round)) {
       return offer(plan, problem.steps);
     }
@@ -86,6 +86,7 @@ template <class Visit>
 void for_each_candidate(const Device& device, Problem problem, const Visit& visit) {
   problem.steps = std::max<std::uint64_t>(problem.steps, 1);
   const auto offer = [&](const Plan& plan, std::uint64_t steps) {
+    if (plan.warps + plan.couriers() > kMostWarps) return;
     if (static_cast<std::size_t>(plan.shared_cells()) * problem.cell_bytes > device.shared_bytes_per_block) return;
     visit(with_launch_steps(device, problem, plan, steps));
   };
@@ -94,8 +95,8 @@ void for_each_candidate(const Device& device, Problem problem, const Visit& visi
   for (const int run : kRunLengths) {
     // No window may hold both ends of the array.
     if (run * problem.cell_bytes > kMostRunBytes || problem.n <= static_cast<std::uint64_t>(kLanes) * run) break;
-    for (int warps = kGroups; warps <= kMostWarps; warps += kGroups) offer_ring(device, problem, run, warps, offer);
-    for (int warps = kGroups; warps <= 8; warps += kGroups) offer_tiled(problem, run, warps, offer);
+    for (int warps = kSchedulers; warps <= kMostWarps; warps += kSchedulers) offer_ring(device, problem, run, warps, offer);
+    for (int warps = kSchedulers; warps <= 8; warps += kSchedulers) offer_tiled(problem, run, warps, offer);
   }
 }
 

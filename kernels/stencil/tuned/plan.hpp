@@ -11,16 +11,16 @@ namespace breakeven::gpu::tuned_stencil {
 
 // Each is a kernel. They are odd, so that the lanes of a warp reach different banks of shared memory.
 #ifndef RUNS
-#define RUNS 7, 9, 11, 13, 17, 33, 65
+#define RUNS 7, 9, 11, 13, 17, 33, 49, 65
 #endif
 inline constexpr std::array kRunLengths{RUNS};
 constexpr int kOneBlockRun = 7;
-constexpr int kLongestDriftingRun = 13;  // a lap's code grows as its square
-constexpr int kMostRunBytes = 264;       // which leaves registers for the rule
-constexpr int kGroups = 4;               // of warps in a block, as many as an SM has schedulers
-constexpr int kMostWarps = 12;           // that compute, in a block
-constexpr int kCouriers = 2;             // the further warps of a block in a ring
-constexpr int kMostHaloBytes = 1152;     // that a courier carries
+constexpr int kLongestShortRun = 13;       // short runs drift, and the code for that grows as their square
+constexpr int kLongestSpecialisedRun = 9;  // up to here, that code is compiled for three kinds of window
+constexpr int kMostRunBytes = 264;         // which leaves registers for the rule
+constexpr int kSchedulers = 4;             // in an SM
+constexpr int kMostWarps = 16;             // in a block, including its courier
+constexpr int kMostHaloBytes = 1152;       // that the mail carries
 
 struct Problem {
   std::uint64_t n = 0;
@@ -52,12 +52,14 @@ struct Plan {
   // The cells that the tiles hold between them, apart from their halos.
   std::uint64_t covered_cells() const { return blocks * (tile_cells() - tile_halo); }
 
-  // A copy of the tile in shared memory has a run to spare, and is rounded up to whole rows of banks. With short
-  // runs, a bin of the same size follows it. Long runs make do with one copy if the blocks are independent, so
-  // that an SM has room for more of them.
-  int copy_cells() const { return (tile_cells() + run + 31) / 32 * 32 * (run <= kLongestDriftingRun ? 2 : 1); }
-  int copies() const { return scheme == Scheme::kTiled && run > kLongestDriftingRun ? 1 : 2; }
-  int shared_cells() const { return copies() * copy_cells(); }
+  bool has_short_runs() const {
+    return (scheme == Scheme::kRing || scheme == Scheme::kTiled) && run <= kLongestShortRun;
+  }
+  int couriers() const { return has_short_runs() ? 1 : 0; }
+  // In shared memory a tile has a run to spare, and fills whole rows of banks.
+  int padded_tile_cells() const { return (tile_cells() + run + 31) / 32 * 32; }
+  // Short runs need two copies of the tile, each followed by a bin of the same size.
+  int shared_cells() const { return (has_short_runs() ? 4 : 1) * padded_tile_cells(); }
 };
 
 // The plans worth considering. There is at least one, and each gives the right answer on this device.

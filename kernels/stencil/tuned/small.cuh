@@ -1,9 +1,8 @@
 // Kernels for arrays that are too short to be worth a second block.
 #pragma once
 
-#include "kernels/stencil/tuned/job.cuh"
-#include "kernels/stencil/tuned/steps.cuh"
 #include "kernels/stencil/tuned/tile.cuh"
+#include "kernels/stencil/tuned/window.cuh"
 
 namespace breakeven::gpu::tuned_stencil {
 
@@ -26,12 +25,11 @@ __global__ void step_one_warp(const Job<T> job, const Rule rule) {
 // ends of runs. So the last warp counts its runs from the right, and the others count theirs from the left
 // and stop at the seam between the two.
 template <class T, class Rule>
-__global__ void __launch_bounds__(kGroups* kWarp, 1) step_one_block(const Job<T> job, const Rule rule) {
+__global__ void __launch_bounds__(kSchedulers* kWarp, 1) step_one_block(const Job<T> job, const Rule rule) {
   constexpr int kRun = kOneBlockRun;
   extern __shared__ __align__(8) std::uint32_t shared[];
   T* const cells = reinterpret_cast<T*>(shared);
-  load_tile(cells, job.tile_cells, job.in, job.n, 0);
-  __syncthreads();
+  load_tile(cells, job.tile_cells, 0, job.in, job.n, 0);
 
   const int n = static_cast<int>(job.n);
   const int overlap = job.round_steps;
@@ -51,8 +49,7 @@ __global__ void __launch_bounds__(kGroups* kWarp, 1) step_one_block(const Job<T>
 
   T run[kRun];
   const auto round = [&](int drift, auto take_steps) {
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) run[i] = cells[run_start + i];
+    load_run(run, cells + run_start);
     __syncthreads();
     take_steps();
     const int start = run_start - drift;
@@ -65,7 +62,7 @@ __global__ void __launch_bounds__(kGroups* kWarp, 1) step_one_block(const Job<T>
   };
   int steps = job.steps;
 #pragma unroll 1
-  for (; steps >= overlap; steps -= overlap) round(overlap, [&] { step_drifting<true>(run, overlap / kRun, ends, rule); });
+  for (; steps >= overlap; steps -= overlap) round(overlap, [&] { step_drifting<Ends::kBoth>(run, overlap / kRun, ends, rule); });
   if (steps > 0) round(0, [&] { step_in_place(run, steps, ends, rule); });
   store_tile(cells, job.tile_cells, job.out, job.n, 0);
 }

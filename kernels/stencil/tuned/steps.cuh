@@ -14,6 +14,9 @@ struct EndLanes {
   int last = 0;
 };
 
+// The ends of the array that a warp may hold.
+enum class Ends { kNeither, kFirst, kLast, kBoth };
+
 // The plain way, in which every cell keeps its register. A step cannot finish until its shuffles are back,
 // and only a long run has enough arithmetic to fill that time.
 template <class T, int kRun, class Rule>
@@ -32,7 +35,7 @@ __device__ __forceinline__ void step_in_place(T (&run)[kRun], int steps, EndLane
       run[i] = rule(old[i], old[i + 1], old[i + 2]);
     }
   };
-  if constexpr (kRun > kLongestDriftingRun) {
+  if constexpr (kRun > kLongestShortRun) {
     // A new cell can take the register just vacated behind it. Sweeping to and fro brings them all back.
 #pragma unroll 1
     for (; steps >= 2; steps -= 2) {
@@ -53,10 +56,12 @@ __device__ __forceinline__ void step_in_place(T (&run)[kRun], int steps, EndLane
 //   after         | b'  c'  d'  e'  f'     b' is rule(a, b, c)
 //
 // What the shuffles bring takes several steps to reach the cells that are passed on, so nothing waits for it.
-// The ends drift too, and a lap is unrolled so that their registers stay known. Each end costs an instruction
-// a step, which kHasEnds = false saves. It takes at least one lap.
-template <bool kHasEnds, class T, int kRun, class Rule>
+// The ends drift too, and a lap is unrolled so that their registers stay known.
+// It takes at least one lap.
+template <Ends kEnds, class T, int kRun, class Rule>
 __device__ __forceinline__ void step_drifting(T (&run)[kRun], int laps, EndLanes ends, const Rule& rule) {
+  constexpr bool kFirst = kEnds == Ends::kFirst || kEnds == Ends::kBoth;
+  constexpr bool kLast = kEnds == Ends::kLast || kEnds == Ends::kBoth;
   T borrowed[2];
   const auto borrow = [&] {
     borrowed[0] = from_left(run[kRun - 2]);
@@ -71,8 +76,8 @@ __device__ __forceinline__ void step_drifting(T (&run)[kRun], int laps, EndLanes
       for (int i = kRun - 1; i >= 0; --i) {
         const T left = i >= 2 ? run[i - 2] : borrowed[i];
         const T centre = i >= 1 ? run[i - 1] : borrowed[1];
-        const bool is_first = kHasEnds && i == (step + 1) % kRun && ends.first + (step + 1) / kRun == 0;
-        const bool is_last = kHasEnds && i == step && ends.last + 1 == 0;
+        const bool is_first = kFirst && i == (step + 1) % kRun && ends.first + (step + 1) / kRun == 0;
+        const bool is_last = kLast && i == step && ends.last + 1 == 0;
         run[i] = rule(is_first ? centre : left, centre, is_last ? centre : run[i]);
       }
       borrow();

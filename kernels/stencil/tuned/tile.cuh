@@ -40,9 +40,10 @@ struct Inside {
 
 // The whole block calls the next two. They are not inlined, so that they are compiled once for all kernels.
 
-// Cells outside the array get a copy of a real one, so that the rule never sees arbitrary bits.
+// Cells outside the array get a copy of a real one, so that the rule never sees arbitrary bits. So does all of
+// the tile's other copy, if it has one. This ends with a barrier.
 template <class T>
-__device__ __noinline__ void load_tile(T* tile, int length, const T* array, std::int64_t n, std::int64_t start) {
+__device__ __noinline__ void load_tile(T* tile, int length, int other_copy, const T* array, std::int64_t n, std::int64_t start) {
   __builtin_assume(__isShared(tile));
   const auto load = [](T& cell, const T& source) {
     if constexpr (alignof(T) == sizeof(T)) {
@@ -51,15 +52,15 @@ __device__ __noinline__ void load_tile(T* tile, int length, const T* array, std:
       cell = source;
     }
   };
+  const T any_cell = array[0];
   const Inside inside(length, n, start);
   const T* const from = array + (start + inside.begin);
   for_each_cell(inside.count, [&](int i) { load(tile[inside.begin + i], from[i]); });
-#pragma unroll 1
-  for (int i = threadIdx.x; i < length - inside.count; i += blockDim.x) {
-    load(tile[i < inside.begin ? i : i + inside.count], array[0]);
-  }
   __pipeline_commit();
+  for_each_cell(length - inside.count, [&](int i) { tile[i < inside.begin ? i : i + inside.count] = any_cell; });
+  if (other_copy > 0) for_each_cell(length, [&](int i) { tile[other_copy + i] = any_cell; });
   __pipeline_wait_prior(0);
+  __syncthreads();
 }
 
 template <class T>

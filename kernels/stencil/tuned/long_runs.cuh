@@ -1,0 +1,50 @@
+// The rounds of a block whose runs are long. A round takes thousands of cycles, so the block can afford to meet
+// at plain barriers, and its first warp sees to the mail.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/stencil/tuned/window.cuh"
+
+namespace breakeven::gpu::tuned_stencil {
+
+// The whole block calls this, after a barrier. It ends with one.
+template <int kRun, class T, class Rule>
+__device__ __forceinline__ void advance_long_runs(const Job<T>& job, T* tile, std::int64_t tile_start, int warp,
+                                                  const Rule& rule) {
+  Window<kRun> window(job, tile_start, warp);
+  T* const cells = tile + window.run_in_tile();
+  const bool has_mail = job.ring_cells > 0 && warp == 0;
+  Mail<kMostLetters> mail(job.mailboxes, window.halo * sizeof(T));
+
+#pragma unroll 1
+  for (int round = 0; round < job.rounds; ++round) {
+    if (has_mail && round > 0) {
+      mail.wait_for_slot(round);
+      mail.exchange(round, tile + job.tile_cells - window.halo, tile);
+      mail.acknowledge(round);
+      __syncwarp();
+    }
+
+    const int steps = min(job.round_steps, job.steps - round * job.round_steps);
+    const int skipped = window.cells_to_skip();
+    T run[kRun];
+    load_run(run, cells + skipped);
+    step_in_place(run, steps, window.end_lanes(), rule);
+    __syncthreads();
+
+    // The steps have left the cells in their registers, so it is the store that moves them along the window.
+    const int moved = skipped + steps;
+    if (moved % kRun != 0) {
+      store_run(run, window, cells, moved);
+    } else if (window.stores(moved)) {  // as usual, one test serves the whole run
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) (cells + moved)[i] = run[i];
+    }
+    __syncthreads();
+    window.move(steps);
+  }
+  if (has_mail) mail.empty_mailbox();
+}
+
+}  // namespace breakeven::gpu::tuned_stencil
