@@ -60,7 +60,8 @@ TYPED_TEST(TunedStencil, RandomSizesStepsAndAlignments) {
 TYPED_TEST(TunedStencil, EitherSideOfEachChangeOfShape) {
   constexpr std::uint64_t kSteps = 300;
   const auto shape = [](std::uint64_t n) {
-    const auto plan = gpu::tuned_stencil::best_plan(gpu::current_device(), {n, kSteps, sizeof(TypeParam)});
+    const auto plan = gpu::tuned_stencil::best_plan(
+        gpu::current_device(), {n, kSteps, sizeof(TypeParam), std::is_integral_v<TypeParam>});
     return std::tuple(plan.scheme, plan.run, plan.warps);
   };
   for (std::uint64_t n = 1; n < 150'000; n *= 2) {

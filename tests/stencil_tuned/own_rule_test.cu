@@ -49,8 +49,9 @@ class OwnRule : public test::GpuTest {
       zero(out.span(), nullptr);
       runner.run(plan, in.span(), out.span(), problem.steps, nullptr);
       ASSERT_TRUE(test::same(test::download(out.span()), expected))
-          << "n " << problem.n << ", steps " << problem.steps << ", run " << plan.run << ", round " << plan.round_steps << ", halo "
-          << plan.tile_halo << ", " << plan.blocks << " blocks of " << plan.warps << " warps";
+          << "n " << problem.n << ", steps " << problem.steps << ", run " << plan.run << ", round "
+          << plan.round_steps << ", halo " << plan.tile_halo << ", " << plan.blocks << " blocks of "
+          << plan.warps << " warps";
     }
   }
 
@@ -145,7 +146,8 @@ TYPED_TEST(OwnRule, SplitForAWatchdog) {
 
 using Word = std::uint32_t;
 
-// Now and then a warp sleeps for as long as dozens of rounds take, and the others run ahead as far as they may.
+// Now and then a warp sleeps for as long as dozens of rounds take, and the others run ahead as far as they
+// may.
 struct Dawdle {
   __device__ Word operator()(Word left, Word centre, Word right) const {
     const Word cell = rule(left, centre, right);

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
+#include <utility>
 
 namespace breakeven::gpu::tuned_stencil {
 namespace {
@@ -124,6 +126,54 @@ TEST(StencilPlan, ALargerArrayIsTiledWithManyStepsToALaunch) {
   const Plan plan = best_plan(hopper(), {.n = 1 << 26, .steps = 1000, .cell_bytes = 4});
   EXPECT_EQ(plan.scheme, Scheme::kTiled);
   EXPECT_GE(plan.launch_steps, 64);
+}
+
+// Each problem comes with the shapes that were timed within 5% of its fastest, with the built-in rule on an
+// H100.
+TEST(StencilPlan, ChoosesAShapeThatWasMeasuredAsFast) {
+  using Shape = std::array<int, 4>;  // run, round_steps, warps, launch_steps
+  const std::vector<std::pair<Problem, std::vector<Shape>>> measured{
+      {{5'000, 2000, 4, false}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 4, false}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 4, false}, {{11, 44, 4, 2000}}},
+      {{170'000, 2000, 4, false}, {{13, 39, 4, 2000}, {7, 28, 8, 2000}}},
+      {{220'000, 2000, 4, false}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 4, false}, {{13, 13, 8, 2000}, {33, 132, 4, 2000}, {11, 44, 12, 2000}}},
+      {{750'000, 1000, 4, false}, {{49, 49, 4, 1000}}},
+      {{1'000'000, 1000, 4, false}, {{65, 65, 4, 1000}, {33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 4, false}, {{49, 98, 8, 1000}}},
+      {{2'800'000, 1000, 4, false},
+       {{49, 98, 16, 1000}, {65, 130, 12, 1000}, {49, 49, 8, 500}, {65, 65, 4, 250}, {49, 98, 8, 250}}},
+      {{4'194'304, 1000, 4, false}, {{49, 49, 8, 500}, {49, 98, 8, 250}, {49, 49, 4, 250}, {49, 49, 8, 250}}},
+      {{5'000, 2000, 4, true}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 4, true}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 4, true}, {{11, 44, 4, 2000}, {7, 49, 8, 2000}, {13, 78, 4, 2000}}},
+      {{170'000, 2000, 4, true}, {{7, 28, 8, 2000}}},
+      {{220'000, 2000, 4, true}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 4, true}, {{13, 13, 8, 2000}}},
+      {{750'000, 1000, 4, true}, {{49, 49, 4, 1000}, {17, 34, 12, 1000}, {65, 260, 4, 500}}},
+      {{1'000'000, 1000, 4, true}, {{33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 4, true}, {{49, 98, 8, 1000}}},
+      {{2'800'000, 1000, 4, true}, {{49, 98, 16, 1000}, {65, 130, 12, 1000}}},
+      {{4'194'304, 1000, 4, true}, {{49, 49, 8, 500}, {49, 98, 8, 250}, {65, 130, 4, 500}, {49, 49, 4, 250}}},
+      {{5'000, 2000, 8, false}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 8, false}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 8, false}, {{9, 18, 4, 2000}}},
+      {{170'000, 2000, 8, false}, {{13, 39, 4, 2000}, {7, 28, 8, 2000}}},
+      {{220'000, 2000, 8, false}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 8, false}, {{13, 13, 8, 2000}, {9, 9, 12, 2000}}},
+      {{750'000, 1000, 8, false}, {{17, 34, 12, 1000}}},
+      {{1'000'000, 1000, 8, false}, {{33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 8, false}, {{33, 66, 12, 1000}}},
+      {{2'800'000, 1000, 8, false}, {{33, 66, 4, 125}, {33, 33, 8, 250}, {33, 33, 4, 125}, {33, 66, 8, 125}}},
+      {{4'194'304, 1000, 8, false}, {{33, 66, 4, 125}, {33, 33, 4, 125}}},
+  };
+  for (const auto& [problem, fast_shapes] : measured) {
+    const Plan plan = best_plan(hopper(), problem);
+    const Shape shape{plan.run, plan.round_steps, plan.warps, plan.launch_steps};
+    EXPECT_NE(std::ranges::find(fast_shapes, shape), fast_shapes.end())
+        << problem.n << " cells of " << problem.cell_bytes << " bytes: " << testing::PrintToString(shape);
+  }
 }
 
 TEST(StencilPlan, AWatchdogKeepsLaunchesShort) {

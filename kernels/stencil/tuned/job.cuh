@@ -46,7 +46,8 @@ Job<T> make_job(const Plan& plan, const T* in, std::span<T> out, int steps, Mail
   // little further left puts the array's end at the end of a run.
   int start = (ring ? 0 : steps) - plan.tile_halo;
   start -= modulo(start - n, plan.run);
-  const int finish = ring ? modulo(start - steps + plan.tile_halo, ring_cells) - plan.tile_halo : start - steps;
+  const int finish =
+      ring ? modulo(start - steps + plan.tile_halo, ring_cells) - plan.tile_halo : start - steps;
 
   return {.in = in,
           .out = out.data(),

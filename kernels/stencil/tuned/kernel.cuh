@@ -1,8 +1,8 @@
 // The tuned stencil: cells stay in registers for many steps, and blocks never meet at a grid-wide barrier.
 //
-// After k steps, a cell depends only on the cells that were at most k places away. So a warp can load a window
-// of cells, take a round of k steps alone, and be wrong in only k cells at each end. The cells that are still
-// right become the end of its next window, which lies k cells further left:
+// After k steps, a cell depends only on the cells that were at most k places away. So a warp can load a
+// window of cells, take a round of k steps alone, and be wrong in only k cells at each end. The cells that
+// are still right become the end of its next window, which lies k cells further left:
 //
 //   this window        |xxx|. . . . . . . . .|xxx|      x: wrong after k steps
 //   the next one   |  halo |. . . . . . . . .|
@@ -15,9 +15,10 @@
 //   a warp         a window     shared memory, between rounds        short_runs.cuh, long_runs.cuh
 //   a block        a tile       global memory, between rounds        mail.cuh
 //
-// If the array fits on the chip, the blocks form a ring. A window that leaves the array on the left comes back
-// on the right, so one cooperative launch takes any number of steps. Otherwise the plan is "tiled": each tile
-// starts with a halo of twice the launch's steps, which nobody refreshes, and no mail is sent.
+// If the array fits on the chip, the blocks form a ring. A window that leaves the array on the left comes
+// back on the right, so one cooperative launch takes any number of steps. Otherwise the plan is "tiled": each
+// tile starts with a halo of twice the launch's steps, which nobody refreshes, and no mail is sent. The
+// shortest arrays have kernels of their own, in small.cuh.
 #pragma once
 
 #include <cstdint>

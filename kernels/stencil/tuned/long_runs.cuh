@@ -1,5 +1,5 @@
-// The rounds of a block whose runs are long. A round takes thousands of cycles, so the block can afford to meet
-// at plain barriers, and its first warp sees to the mail.
+// The rounds of a block whose runs are long. A round takes thousands of cycles, so the block can afford to
+// meet at plain barriers, and its first warp sees to the mail.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@ namespace breakeven::gpu::tuned_stencil {
 
 // The whole block calls this, after a barrier. It ends with one.
 template <int kRun, class T, class Rule>
-__device__ __forceinline__ void advance_long_runs(const Job<T>& job, T* tile, std::int64_t tile_start, int warp,
-                                                  const Rule& rule) {
+__device__ __forceinline__ void advance_long_runs(const Job<T>& job, T* tile, std::int64_t tile_start,
+                                                  int warp, const Rule& rule) {
   Window<kRun> window(job, tile_start, warp);
   T* const cells = tile + window.run_in_tile();
   const bool has_mail = job.ring_cells > 0 && warp == 0;

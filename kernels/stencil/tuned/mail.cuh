@@ -1,16 +1,16 @@
 // How a block of a ring hands a halo to the next block, through global memory.
 //
-// A letter is 12 bytes of the halo and the number of the round, stored and loaded as one 16-byte value. In the
-// PTX memory model, relaxed accesses of the same size and address at the GPU's scope are single-copy atomic.
-// So a lane that sees the round's number has that round's bytes too, and no fence is needed.
+// A letter is 12 bytes of the halo and the number of the round, stored and loaded as one 16-byte value. In
+// the PTX memory model, relaxed accesses of the same size and address at the GPU's scope are single-copy
+// atomic. So a lane that sees the round's number has that round's bytes too, and no fence is needed.
 //
 // A block can run ahead of the next, so a mailbox has slots for several rounds. The receiver stores a receipt
 // once it has seen a round's letters, and the sender reuses their slot only after it has seen that receipt.
 // Each lane has its own letters and receipt. A new letter thus depends on the load that read the old one, and
 // the model's rule against values out of thin air forbids that load to have seen the new one instead.
 //
-// Every wait ends. A cooperative launch keeps all blocks running, and a block sends before it receives. So the
-// block that is furthest behind has both a free slot to send to and the letters that it needs.
+// Every wait ends. A cooperative launch keeps all blocks running, and a block sends before it receives. So
+// the block that is furthest behind has both a free slot to send to and the letters that it needs.
 #pragma once
 
 #include <cstdint>
@@ -52,7 +52,8 @@ __device__ inline Letter load_relaxed(const Letter* from) {
   return letter;
 }
 
-// One warp of each block calls wait_for_slot, exchange and acknowledge, in this order, for round 1, 2 and so on.
+// One warp of each block calls wait_for_slot, exchange and acknowledge, in this order, for round 1, 2 and so
+// on.
 template <int kLetters>
 class Mail {
  public:
@@ -70,7 +71,8 @@ class Mail {
   // Sends the next block its halo, which is the end of this block's tile, and receives this block's own.
   __device__ __forceinline__ void exchange(int round, const void* next_halo, void* own_halo) const {
     Letter letters[kLetters] = {};
-    for_each_word(letters, [&](auto& word, int i) { word = static_cast<const std::uint32_t*>(next_halo)[i]; });
+    for_each_word(letters,
+                  [&](auto& word, int i) { word = static_cast<const std::uint32_t*>(next_halo)[i]; });
 #pragma unroll
     for (int k = 0; k < kLetters; ++k) {
       letters[k].round = round;
@@ -89,7 +91,9 @@ class Mail {
     for_each_word(letters, [&](auto word, int i) { static_cast<std::uint32_t*>(own_halo)[i] = word; });
   }
 
-  __device__ void acknowledge(int round) const { store_relaxed(&own_box().receipts[lane_], {.round = round}); }
+  __device__ void acknowledge(int round) const {
+    store_relaxed(&own_box().receipts[lane_], {.round = round});
+  }
 
   // After the last exchange, the sender has finished with the mailbox. This saves the next launch a memset.
   __device__ void empty_mailbox() const {
@@ -104,7 +108,9 @@ class Mail {
   __device__ Mailbox& own_box() const { return mailboxes_[blockIdx.x]; }
   __device__ Mailbox& next_box() const { return mailboxes_[blockIdx.x + 1 < gridDim.x ? blockIdx.x + 1 : 0]; }
 
-  __device__ Letter* letter(Mailbox& box, unsigned round, int k) const { return &box.slots[round % kSlots][k][lane_]; }
+  __device__ Letter* letter(Mailbox& box, unsigned round, int k) const {
+    return &box.slots[round % kSlots][k][lane_];
+  }
 
   // Pairs each word of this lane's letters with its index in the halo.
   template <class Visit>

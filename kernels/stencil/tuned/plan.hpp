@@ -9,11 +9,9 @@
 
 namespace breakeven::gpu::tuned_stencil {
 
-// Each is a kernel. They are odd, so that the lanes of a warp reach different banks of shared memory.
-#ifndef RUNS
-#define RUNS 7, 9, 11, 13, 17, 33, 49, 65
-#endif
-inline constexpr std::array kRunLengths{RUNS};
+// The cells that a lane can hold. Each is a kernel.
+// They are odd, so that the lanes of a warp reach different banks of shared memory.
+inline constexpr std::array kRunLengths{7, 9, 11, 13, 17, 33, 49, 65};
 constexpr int kOneBlockRun = 7;
 constexpr int kLongestShortRun = 13;       // short runs drift, and the code for that grows as their square
 constexpr int kLongestSpecialisedRun = 9;  // up to here, that code is compiled for three kinds of window
@@ -26,6 +24,7 @@ struct Problem {
   std::uint64_t n = 0;
   std::uint64_t steps = 0;
   int cell_bytes = 0;
+  bool integer_cells = false;  // on which a rule is likely to be quicker
 };
 
 enum class Scheme {

@@ -7,6 +7,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "kernels/cuda/memory.hpp"
@@ -22,10 +23,7 @@ class Runner {
  public:
   // Plans are made for `device`: the current one, or a lesser one that it stands in for.
   Runner(std::uint64_t n, Rule rule, Device device)
-      : rule_(rule),
-        device_(std::move(device)),
-        spare_(checked_length(n)),
-        mailboxes_(device_.sms) {
+      : rule_(rule), device_(std::move(device)), spare_(checked_length(n)), mailboxes_(device_.sms) {
     // This also loads each kernel now, which a first launch would otherwise have to wait for.
     for (const int run : kRunLengths) {
       if (run * sizeof(T) <= kMostRunBytes) allow_shared_memory(kernel_for_run(run));
@@ -40,7 +38,10 @@ class Runner {
   void run(std::span<const T> in, std::span<T> out, std::uint64_t steps, Stream stream) {
     // Planning takes longer than a launch, and callers tend to repeat themselves.
     if (steps != planned_steps_) {
-      plan_ = best_plan(device_, {.n = spare_.size(), .steps = steps, .cell_bytes = sizeof(T)});
+      plan_ = best_plan(device_, {.n = spare_.size(),
+                                  .steps = steps,
+                                  .cell_bytes = sizeof(T),
+                                  .integer_cells = std::is_integral_v<T>});
       planned_steps_ = steps;
     }
     run(plan_, in, out, steps, stream);

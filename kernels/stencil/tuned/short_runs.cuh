@@ -10,8 +10,8 @@
 // Late mail holds up warp 0, a round later warp 1, and so on. The delay reaches the next block only after as
 // many rounds as the block has warps, so the ring pays for the mail once in that many rounds.
 //
-// A round reads one copy of the tile and writes the other, so a warp that is ahead of its neighbour overwrites
-// nothing that the neighbour still needs.
+// A round reads one copy of the tile and writes the other, so a warp that is ahead of its neighbour
+// overwrites nothing that the neighbour still needs.
 #pragma once
 
 #include <cstddef>
@@ -27,8 +27,8 @@ __device__ inline void meet_at_halo_of(int warp) {
   asm volatile("bar.sync %0, %1;" : : "r"(warp + 1), "n"(2 * kWarp) : "memory");
 }
 
-// The courier's part. It is not inlined, so that it is compiled once for all kernels. A block that is not in a
-// ring passes no mailboxes, and its courier only stands in for the missing neighbours.
+// The courier's part. It is not inlined, so that it is compiled once for all kernels. A block that is not in
+// a ring passes no mailboxes, and its courier only stands in for the missing neighbours.
 template <int kLetters>
 __device__ __noinline__ void carry_halos(Mailbox* mailboxes, std::byte* tile, int tile_bytes, int halo_bytes,
                                          int to_other_copy, int warps, int rounds) {
@@ -86,7 +86,8 @@ class ShortRuns {
   __device__ __forceinline__ int rounds_until_an_end_passes(int enough, const Rule& rule) {
     const bool has_first = window_.first >= 0;
     const bool has_last = window_.last < kCells;
-    const int steps = min(enough, has_last ? kCells - window_.last : (has_first ? kCells : 0) - window_.first);
+    const int steps =
+        min(enough, has_last ? kCells - window_.last : (has_first ? kCells : 0) - window_.first);
     if constexpr (kRun <= kLongestSpecialisedRun) {
       if (has_last) return rounds<Ends::kLast>(steps, rule);
       if (has_first) return rounds<Ends::kFirst>(steps, rule);
@@ -150,8 +151,8 @@ class ShortRuns {
 
 // The whole block calls this, after a barrier. It ends with one.
 template <int kRun, class T, class Rule>
-__device__ __forceinline__ void advance_short_runs(const Job<T>& job, T* tile, std::int64_t tile_start, int warp,
-                                                   const Rule& rule) {
+__device__ __forceinline__ void advance_short_runs(const Job<T>& job, T* tile, std::int64_t tile_start,
+                                                   int warp, const Rule& rule) {
   if (warp < job.warps) {
     ShortRuns<T, kRun>(job, tile, tile_start, warp).advance(rule);
   } else {

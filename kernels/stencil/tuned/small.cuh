@@ -62,7 +62,8 @@ __global__ void __launch_bounds__(kSchedulers* kWarp, 1) step_one_block(const Jo
   };
   int steps = job.steps;
 #pragma unroll 1
-  for (; steps >= overlap; steps -= overlap) round(overlap, [&] { step_drifting<Ends::kBoth>(run, overlap / kRun, ends, rule); });
+  for (; steps >= overlap; steps -= overlap)
+    round(overlap, [&] { step_drifting<Ends::kBoth>(run, overlap / kRun, ends, rule); });
   if (steps > 0) round(0, [&] { step_in_place(run, steps, ends, rule); });
   store_tile(cells, job.tile_cells, job.out, job.n, 0);
 }

@@ -44,6 +44,7 @@ __device__ __forceinline__ void step_in_place(T (&run)[kRun], int steps, EndLane
     }
     if (steps == 1) step(true);
   } else {
+    // Short runs come here only for a last round that is not whole.
 #pragma unroll 1
     for (; steps > 0; --steps) step(true);
   }
@@ -56,8 +57,7 @@ __device__ __forceinline__ void step_in_place(T (&run)[kRun], int steps, EndLane
 //   after         | b'  c'  d'  e'  f'     b' is rule(a, b, c)
 //
 // What the shuffles bring takes several steps to reach the cells that are passed on, so nothing waits for it.
-// The ends drift too, and a lap is unrolled so that their registers stay known.
-// It takes at least one lap.
+// The ends drift too, and a lap is unrolled so that their registers stay known. `laps` is at least 1.
 template <Ends kEnds, class T, int kRun, class Rule>
 __device__ __forceinline__ void step_drifting(T (&run)[kRun], int laps, EndLanes ends, const Rule& rule) {
   constexpr bool kFirst = kEnds == Ends::kFirst || kEnds == Ends::kBoth;

@@ -1,4 +1,5 @@
-// Copies between the array and a block's tile, which is the stretch of it that the block has in shared memory.
+// Copies between the array and a block's tile, which is the stretch of it that the block has in shared
+// memory.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -25,7 +26,8 @@ __device__ __forceinline__ void for_each_cell(int count, Visit visit) {
   for (int i = in_whole_rows + threadIdx.x; i < count; i += blockDim.x) visit(i);
 }
 
-// The part of a tile that lies within an array of n cells. `start` is the array's index of the tile's first cell.
+// The part of a tile that lies within an array of n cells. `start` is the array's index of the tile's first
+// cell.
 struct Inside {
   __device__ Inside(int length, std::int64_t n, std::int64_t start)
       : begin(clamped(-start, length)), count(clamped(n - start, length) - begin) {}
@@ -40,10 +42,11 @@ struct Inside {
 
 // The whole block calls the next two. They are not inlined, so that they are compiled once for all kernels.
 
-// Cells outside the array get a copy of a real one, so that the rule never sees arbitrary bits. So does all of
-// the tile's other copy, if it has one. This ends with a barrier.
+// Cells outside the array get a copy of a real one, so that the rule never sees arbitrary bits. So does all
+// of the tile's other copy, if it has one. This ends with a barrier.
 template <class T>
-__device__ __noinline__ void load_tile(T* tile, int length, int other_copy, const T* array, std::int64_t n, std::int64_t start) {
+__device__ __noinline__ void load_tile(T* tile, int length, int other_copy, const T* array, std::int64_t n,
+                                       std::int64_t start) {
   __builtin_assume(__isShared(tile));
   const auto load = [](T& cell, const T& source) {
     if constexpr (alignof(T) == sizeof(T)) {
@@ -57,14 +60,16 @@ __device__ __noinline__ void load_tile(T* tile, int length, int other_copy, cons
   const T* const from = array + (start + inside.begin);
   for_each_cell(inside.count, [&](int i) { load(tile[inside.begin + i], from[i]); });
   __pipeline_commit();
-  for_each_cell(length - inside.count, [&](int i) { tile[i < inside.begin ? i : i + inside.count] = any_cell; });
+  for_each_cell(length - inside.count,
+                [&](int i) { tile[i < inside.begin ? i : i + inside.count] = any_cell; });
   if (other_copy > 0) for_each_cell(length, [&](int i) { tile[other_copy + i] = any_cell; });
   __pipeline_wait_prior(0);
   __syncthreads();
 }
 
 template <class T>
-__device__ __noinline__ void store_tile(const T* tile, int length, T* array, std::int64_t n, std::int64_t start) {
+__device__ __noinline__ void store_tile(const T* tile, int length, T* array, std::int64_t n,
+                                        std::int64_t start) {
   __builtin_assume(__isShared(tile));
   __builtin_assume(__isGlobal(array));
   const Inside inside(length, n, start);

@@ -37,15 +37,16 @@ struct Window {
 
   __device__ int run_in_tile() const { return in_tile + lane * kRun; }
 
-  // The array's first cell has to start a run. The lanes achieve that by skipping a few of the cells before it.
+  // The array's first cell has to start a run. The lanes achieve that by skipping a few of the cells before
+  // it.
   __device__ int cells_to_skip() const { return max(first, 0) % kRun; }
 
   __device__ EndLanes end_lanes() const {
     return {.first = first < 0 ? -kFar : first / kRun - lane, .last = (last + 1) / kRun - 1 - lane};
   }
 
-  // Whether the warp stores the cell that lies `offset` past the start of this lane's run. It stores all of the
-  // window but the halo.
+  // Whether the warp stores the cell that lies `offset` past the start of this lane's run. It stores all of
+  // the window but the halo.
   __device__ bool stores(int offset) const {
     return static_cast<unsigned>(lane * kRun - halo + offset) < static_cast<unsigned>(kCells - halo);
   }
@@ -62,9 +63,11 @@ struct Window {
   int last;     // and of its last
 };
 
-// Stores the wanted cells of a run that has moved `offset` cells along the window. `to` is the run's own place.
+// Stores the wanted cells of a run that has moved `offset` cells along the window. `to` is the run's own
+// place.
 template <class T, int kRun>
-__device__ __forceinline__ void store_run(const T (&run)[kRun], const Window<kRun>& window, T* to, int offset) {
+__device__ __forceinline__ void store_run(const T (&run)[kRun], const Window<kRun>& window, T* to,
+                                          int offset) {
 #pragma unroll
   for (int i = 0; i < kRun; ++i) {
     if (window.stores(offset + i)) (to + offset)[i] = run[i];
