@@ -29,7 +29,7 @@ double clock_hz(const Device& device) { return device.max_clock_hz > 0 ? device.
 // takes several warps to keep both busy.
 constexpr double kFloatCycles = 3.05;
 constexpr double kIntegerCycles = 1.8;
-constexpr double kLoneIntegerCycles = 2.1;
+constexpr double kLoneIntegerCycles = 2.25;
 
 // In each step.
 constexpr double kShuffleCycles = 4;    // of every warp
