@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
+#include <utility>
 
 namespace breakeven::gpu::tuned_stencil {
 namespace {
@@ -40,31 +42,39 @@ std::vector<Device> devices() {
   return {hopper(), turing_with_display(), one_sm, uncooperative};
 }
 
-void expect_shape_fits(const Device& device, const Problem& problem, const Plan& plan) {
+void expect_block_fits(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_NE(std::ranges::find(kRunLengths, plan.run), kRunLengths.end());
   EXPECT_LE(plan.run * problem.cell_bytes, kMostRunBytes);
-  EXPECT_TRUE(plan.warps >= 2 && plan.warps <= kMostWarps && plan.warps % 2 == 0);
+  EXPECT_TRUE(plan.warps > 0 && plan.warps + plan.couriers() <= kMostWarps);
   EXPECT_TRUE(plan.round_steps > 0 && plan.round_steps % plan.run == 0);
-  EXPECT_LE(3 * plan.round_steps, 32 * plan.run);
-  EXPECT_LE(plan.tile_cells() * problem.cell_bytes, device.shared_bytes_per_block);
+  EXPECT_LE(plan.shared_cells() * problem.cell_bytes, device.shared_bytes_per_block);
 }
 
-void expect_array_covered(const Problem& problem, const Plan& plan) {
+void expect_valid_one_block(const Problem& problem, const Plan& plan) {
+  EXPECT_EQ(plan.blocks, 1);
+  EXPECT_EQ(plan.run, kOneBlockRun);
+  EXPECT_LE(3 * plan.round_steps, plan.window_cells());
   EXPECT_GE(problem.n, 2 * plan.round_steps);
-  if (plan.blocks == 1) {
-    EXPECT_EQ(plan.halo, 0);
-    EXPECT_LE(problem.n + plan.round_steps, plan.tile_cells());
-    return;
-  }
-  EXPECT_GE(plan.halo, plan.round_steps);
-  EXPECT_GE(problem.n / plan.blocks, plan.halo);
-  EXPECT_LE((problem.n - 1) / plan.blocks + 1 + 2 * plan.halo, plan.tile_cells());
+  EXPECT_LE(problem.n + plan.round_steps, plan.tile_cells());
 }
 
-void expect_mail_arrives(const Device& device, const Problem& problem, const Plan& plan) {
+void expect_windows_can_move(const Problem& problem, const Plan& plan) {
+  EXPECT_GT(problem.n, plan.window_cells());
+  EXPECT_LE(4 * plan.round_steps, plan.window_cells());
+  EXPECT_EQ(plan.tile_halo % plan.run, 0);
+}
+
+void expect_valid_ring(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_TRUE(device.cooperative_launch);
   EXPECT_LE(plan.blocks, device.sms);
-  EXPECT_LE(plan.halo * problem.cell_bytes / 4, plan.warps / 2 * 32 * kLettersPerThread);
+  EXPECT_EQ(plan.tile_halo, 2 * plan.round_steps);
+  EXPECT_LE(plan.tile_halo * problem.cell_bytes, kMostHaloBytes);
+  EXPECT_GE(plan.covered_cells(), problem.n + plan.window_cells());
+}
+
+void expect_valid_tiling(const Problem& problem, const Plan& plan) {
+  EXPECT_GE(plan.tile_halo, 2 * std::max(plan.launch_steps, plan.round_steps));
+  EXPECT_GE(plan.covered_cells(), problem.n + plan.run - 1);
 }
 
 void expect_valid_plans(const Device& device, const Problem& problem) {
@@ -73,13 +83,23 @@ void expect_valid_plans(const Device& device, const Problem& problem) {
   EXPECT_NE(std::ranges::find(plans, best_plan(device, problem)), plans.end());
   for (const Plan& plan : plans) {
     EXPECT_GE(plan.launch_steps, 1);
-    if (plan.run == 1) {
-      EXPECT_LE(problem.n, 32);
-      continue;
+    if (plan.scheme != Scheme::kOneWarp) expect_block_fits(device, problem, plan);
+    switch (plan.scheme) {
+      case Scheme::kOneWarp:
+        EXPECT_LE(problem.n, 32);
+        break;
+      case Scheme::kOneBlock:
+        expect_valid_one_block(problem, plan);
+        break;
+      case Scheme::kRing:
+        expect_windows_can_move(problem, plan);
+        expect_valid_ring(device, problem, plan);
+        break;
+      case Scheme::kTiled:
+        expect_windows_can_move(problem, plan);
+        expect_valid_tiling(problem, plan);
+        break;
     }
-    expect_shape_fits(device, problem, plan);
-    expect_array_covered(problem, plan);
-    if (plan.resident()) expect_mail_arrives(device, problem, plan);
   }
 }
 
@@ -104,8 +124,57 @@ TEST(StencilPlan, AnArrayThatFitsOnTheChipTakesOneLaunch) {
 
 TEST(StencilPlan, ALargerArrayIsTiledWithManyStepsToALaunch) {
   const Plan plan = best_plan(hopper(), {.n = 1 << 26, .steps = 1000, .cell_bytes = 4});
-  EXPECT_FALSE(plan.resident());
+  EXPECT_EQ(plan.scheme, Scheme::kTiled);
   EXPECT_GE(plan.launch_steps, 64);
+}
+
+// Each problem comes with the shapes that were timed within 5% of its fastest, with the built-in rule on an
+// H100.
+// A ring's time hardly depends on its length, so a few were timed only at a neighbouring size.
+TEST(StencilPlan, ChoosesAShapeThatWasMeasuredAsFast) {
+  using Shape = std::array<int, 4>;  // run, round_steps, warps, launch_steps
+  const std::vector<std::pair<Problem, std::vector<Shape>>> measured{
+      {{5'000, 2000, 4, false}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 4, false}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 4, false}, {{11, 44, 4, 2000}}},
+      {{170'000, 2000, 4, false}, {{13, 39, 4, 2000}, {7, 28, 8, 2000}}},
+      {{220'000, 2000, 4, false}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 4, false}, {{13, 13, 8, 2000}, {33, 132, 4, 2000}, {11, 44, 12, 2000}}},
+      {{750'000, 1000, 4, false}, {{49, 49, 4, 1000}}},
+      {{1'000'000, 1000, 4, false}, {{65, 65, 4, 1000}, {33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 4, false}, {{49, 98, 8, 1000}}},
+      {{2'800'000, 1000, 4, false},
+       {{49, 98, 16, 1000}, {65, 130, 12, 1000}, {49, 49, 8, 500}, {65, 65, 4, 250}, {49, 98, 8, 250}}},
+      {{4'194'304, 1000, 4, false}, {{49, 49, 8, 500}, {49, 98, 8, 250}, {49, 49, 4, 250}, {49, 49, 8, 250}}},
+      {{5'000, 2000, 4, true}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 4, true}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 4, true}, {{11, 44, 4, 2000}, {7, 49, 8, 2000}, {13, 78, 4, 2000}}},
+      {{170'000, 2000, 4, true}, {{7, 28, 8, 2000}}},
+      {{220'000, 2000, 4, true}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 4, true}, {{13, 13, 8, 2000}}},
+      {{750'000, 1000, 4, true}, {{33, 132, 8, 1000}}},
+      {{1'000'000, 1000, 4, true}, {{33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 4, true}, {{49, 98, 8, 1000}}},
+      {{2'800'000, 1000, 4, true}, {{49, 98, 16, 1000}, {65, 130, 12, 1000}}},
+      {{4'194'304, 1000, 4, true}, {{49, 49, 8, 500}, {49, 98, 8, 250}, {65, 130, 4, 500}, {49, 49, 4, 250}}},
+      {{5'000, 2000, 8, false}, {{7, 56, 4, 2000}}},
+      {{70'000, 2000, 8, false}, {{7, 42, 4, 2000}}},
+      {{130'000, 2000, 8, false}, {{9, 18, 4, 2000}}},
+      {{170'000, 2000, 8, false}, {{13, 39, 4, 2000}, {7, 28, 8, 2000}}},
+      {{220'000, 2000, 8, false}, {{9, 36, 8, 2000}}},
+      {{400'000, 2000, 8, false}, {{13, 13, 8, 2000}, {9, 9, 12, 2000}}},
+      {{750'000, 1000, 8, false}, {{17, 34, 12, 1000}}},
+      {{1'000'000, 1000, 8, false}, {{33, 33, 8, 1000}}},
+      {{1'400'000, 1000, 8, false}, {{33, 66, 12, 1000}}},
+      {{2'800'000, 1000, 8, false}, {{33, 66, 4, 125}, {33, 33, 8, 250}, {33, 33, 4, 125}, {33, 66, 8, 125}}},
+      {{4'194'304, 1000, 8, false}, {{33, 66, 4, 125}, {33, 33, 4, 125}}},
+  };
+  for (const auto& [problem, fast_shapes] : measured) {
+    const Plan plan = best_plan(hopper(), problem);
+    const Shape shape{plan.run, plan.round_steps, plan.warps, plan.launch_steps};
+    EXPECT_NE(std::ranges::find(fast_shapes, shape), fast_shapes.end())
+        << problem.n << " cells of " << problem.cell_bytes << " bytes: " << testing::PrintToString(shape);
+  }
 }
 
 TEST(StencilPlan, AWatchdogKeepsLaunchesShort) {

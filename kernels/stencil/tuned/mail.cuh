@@ -1,14 +1,17 @@
-// Neighbouring blocks refresh each other's halos through global memory, with no barrier between blocks.
+// How a block of a ring hands a halo to the next block, through global memory.
 //
-// A letter is one 64-bit atomic: the epoch above 32 bits of a cell. Whoever sees the epoch has the bits too,
-// so relaxed order is enough and no fence is paid for. An 8-byte cell travels as two letters.
+// A letter is 12 bytes of the halo and the number of the round, stored and loaded as one 16-byte value. In
+// the PTX memory model, relaxed accesses of the same size and address at the GPU's scope are single-copy
+// atomic. So a lane that sees the round's number has that round's bytes too, and no fence is needed.
 //
-// A block sends before it waits, and a cooperative launch keeps every block running, so each wait ends.
-// Odd and even epochs use different inboxes. Two suffice: a block sends epoch e + 2 only once it has its
-// neighbour's e + 1, which the neighbour sent after it had read all of e.
+// A block can run ahead of the next, so a mailbox has slots for several rounds. The receiver stores a receipt
+// once it has seen a round's letters, and the sender reuses their slot only after it has seen that receipt.
+// Each lane has its own letters and receipt. A new letter thus depends on the load that read the old one, and
+// the model's rule against values out of thin air forbids that load to have seen the new one instead.
+//
+// Every wait ends. A cooperative launch keeps all blocks running, and a block sends before it receives. So
+// the block that is furthest behind has both a free slot to send to and the letters that it needs.
 #pragma once
-
-#include <cuda/atomic>
 
 #include <cstdint>
 
@@ -17,79 +20,114 @@
 
 namespace breakeven::gpu::tuned_stencil {
 
-using Letter = std::uint64_t;
+constexpr int kWordsPerLetter = 3;
+constexpr int kMostLetters = 3;  // of a lane in a round
+constexpr int kSlots = 8;
 
-// A warp has two inboxes, of a fixed size so that a thread's letters are at fixed offsets from one address.
-constexpr int kLettersPerInbox = kLettersPerThread * kWarp;
-constexpr int kLettersPerBlock = 2 * kLettersPerInbox * kMostWarps;
+struct alignas(16) Letter {
+  std::uint32_t words[kWordsPerLetter];
+  int round;  // the one that needs the halo. The first, number 0, gets its halo with the tile.
+};
 
-// One thread's part of the exchange. Warps 0, 2, 4... share out the left halo, and 1, 3, 5... the right.
+// It holds zeros between launches.
+struct Mailbox {
+  Letter slots[kSlots][kMostLetters][kWarp];
+  Letter receipts[kWarp];
+};
+
+// These two are in PTX because cuda::atomic_ref of CUDA 12.4 stops at 8 bytes.
+__device__ inline void store_relaxed(Letter* to, Letter letter) {
+  asm volatile("{ .reg .b128 bits; mov.b128 bits, {%1, %2, %3, %4}; st.relaxed.gpu.global.b128 [%0], bits; }"
+               :
+               : "l"(to), "r"(letter.words[0]), "r"(letter.words[1]), "r"(letter.words[2]), "r"(letter.round)
+               : "memory");
+}
+
+__device__ inline Letter load_relaxed(const Letter* from) {
+  Letter letter;
+  asm volatile("{ .reg .b128 bits; ld.relaxed.gpu.global.b128 bits, [%4]; mov.b128 {%0, %1, %2, %3}, bits; }"
+               : "=r"(letter.words[0]), "=r"(letter.words[1]), "=r"(letter.words[2]), "=r"(letter.round)
+               : "l"(from)
+               : "memory");
+  return letter;
+}
+
+// One warp of each block calls wait_for_slot, exchange and acknowledge, in this order, for round 1, 2 and so
+// on.
+template <int kLetters>
 class Mail {
  public:
-  // `letters` starts as zeros. The lengths are in 32-bit words.
-  __device__ Mail(Letter* letters, std::uint32_t* tile, int length, int halo) {
-    const int warp = threadIdx.x / kWarp;
-    const int lane = threadIdx.x % kWarp;
-    const int side = warp % 2 == 0 ? -1 : 1;
-    const unsigned neighbour = blockIdx.x + side;
-    const int first = warp / 2 * kLettersPerInbox + lane;
-    words_left_ = neighbour < gridDim.x ? halo - first : 0;
-    halo_ = tile + (side < 0 ? 0 : length - halo) + first;
-    edge_ = halo_ - side * halo;
-    inbox_ = letters + blockIdx.x * kLettersPerBlock + warp * 2 * kLettersPerInbox + lane;
-    outbox_ = inbox_ + side * (kLettersPerBlock - 2 * kLettersPerInbox);  // of the warp that faces this one
-  }
+  static constexpr int kMostBytes = kLetters * kWarp * sizeof(Letter::words);
 
-  // The whole block calls this, after a barrier, for epoch 1, 2 and so on. It ends with a barrier.
-  // A thread sends all of its letters or none, since a few blank ones cost less than a branch for each.
-  __device__ __forceinline__ void exchange(std::uint32_t epoch) const {
-    if (words_left_ > 0) {
-      Letter letters[kLettersPerThread];
-      for_each_letter([&](int k) { letters[k] = Letter{epoch} << 32 | edge_[in_halo(k) ? k * kWarp : 0]; });
-      for_each_letter([&](int k) { slot(outbox_, epoch, k).store(letters[k], kRelaxed); });
+  __device__ Mail(Mailbox* mailboxes, int halo_bytes)
+      : mailboxes_(mailboxes), lane_(threadIdx.x % kWarp), halo_words_(halo_bytes / 4) {}
 
-      // The loads are in flight together, so that a thread waits for the cache once.
-      for (bool waiting = true; waiting;) {
-        waiting = false;
-        for_each_letter([&](int k) { letters[k] = slot(inbox_, epoch, k).load(kRelaxed); });
-        for_each_letter([&](int k) { waiting |= static_cast<std::uint32_t>(letters[k] >> 32) != epoch; });
-      }
-      for_each_letter([&](int k) {
-        if (in_halo(k)) halo_[k * kWarp] = static_cast<std::uint32_t>(letters[k]);
-      });
+  __device__ __forceinline__ void wait_for_slot(int round) {
+    while (__any_sync(kAllLanes, acknowledged_ + kSlots < round)) {
+      acknowledged_ = load_relaxed(&next_box().receipts[lane_]).round;
     }
-    __syncthreads();
   }
 
-  // Nothing arrives after the last exchange. Emptying the inboxes then saves the next launch a memset.
-  __device__ void empty_inboxes() const {
-    for_each_letter([&](int k) {
-      slot(inbox_, 0, k).store(0, kRelaxed);
-      slot(inbox_, 1, k).store(0, kRelaxed);
-    });
+  // Sends the next block its halo, which is the end of this block's tile, and receives this block's own.
+  __device__ __forceinline__ void exchange(int round, const void* next_halo, void* own_halo) const {
+    Letter letters[kLetters] = {};
+    for_each_word(letters,
+                  [&](auto& word, int i) { word = static_cast<const std::uint32_t*>(next_halo)[i]; });
+#pragma unroll
+    for (int k = 0; k < kLetters; ++k) {
+      letters[k].round = round;
+      store_relaxed(letter(next_box(), round, k), letters[k]);
+    }
+
+    bool waiting = false;
+    do {
+      waiting = false;
+#pragma unroll
+      for (int k = 0; k < kLetters; ++k) {
+        letters[k] = load_relaxed(letter(own_box(), round, k));
+        waiting |= letters[k].round != round;
+      }
+    } while (__any_sync(kAllLanes, waiting));
+    for_each_word(letters, [&](auto word, int i) { static_cast<std::uint32_t*>(own_halo)[i] = word; });
+  }
+
+  __device__ void acknowledge(int round) const {
+    store_relaxed(&own_box().receipts[lane_], {.round = round});
+  }
+
+  // After the last exchange, the sender has finished with the mailbox. This saves the next launch a memset.
+  __device__ void empty_mailbox() const {
+    acknowledge(0);
+#pragma unroll 1
+    for (int slot = 0; slot < kSlots; ++slot) {
+      for (int k = 0; k < kLetters; ++k) store_relaxed(letter(own_box(), slot, k), {});
+    }
   }
 
  private:
-  using Slot = cuda::atomic_ref<Letter, cuda::thread_scope_device>;
-  static constexpr auto kRelaxed = cuda::memory_order_relaxed;
+  __device__ Mailbox& own_box() const { return mailboxes_[blockIdx.x]; }
+  __device__ Mailbox& next_box() const { return mailboxes_[blockIdx.x + 1 < gridDim.x ? blockIdx.x + 1 : 0]; }
 
+  __device__ Letter* letter(Mailbox& box, unsigned round, int k) const {
+    return &box.slots[round % kSlots][k][lane_];
+  }
+
+  // Pairs each word of this lane's letters with its index in the halo.
   template <class Visit>
-  __device__ __forceinline__ static void for_each_letter(Visit visit) {
+  __device__ __forceinline__ void for_each_word(Letter (&letters)[kLetters], Visit visit) const {
 #pragma unroll
-    for (int k = 0; k < kLettersPerThread; ++k) visit(k);
+    for (int row = 0; row < kLetters * kWordsPerLetter; ++row) {
+      const int i = row * kWarp + lane_;
+      if (i < halo_words_) visit(letters[row / kWordsPerLetter].words[row % kWordsPerLetter], i);
+    }
   }
 
-  __device__ static Slot slot(Letter* boxes, std::uint32_t epoch, int k) {
-    return Slot((boxes + epoch % 2 * kLettersPerInbox)[k * kWarp]);
-  }
-
-  __device__ bool in_halo(int k) const { return k * kWarp < words_left_; }
-
-  int words_left_;  // from this thread's first to the end of the halo
-  std::uint32_t* halo_;
-  const std::uint32_t* edge_;  // the block's own cells that are the neighbour's halo
-  Letter* inbox_;
-  Letter* outbox_;
+  Mailbox* mailboxes_;
+  int lane_;
+  int halo_words_;
+  int acknowledged_ = 0;  // the last round that the next block is known to have received
 };
+
+static_assert(kMostHaloBytes == Mail<kMostLetters>::kMostBytes);
 
 }  // namespace breakeven::gpu::tuned_stencil

@@ -1,97 +1,83 @@
-// A warp steps a window of 32 runs of cells, a run in each lane's registers, with shuffles between lanes.
-//
-// The window is treated as a whole array, which ends with the run of `last_lane`. Where an end is not really
-// the array's, wrong values creep in by a cell a step, and the caller throws those away. Sparing the inner
-// warps their two selects would need a second loop, and a costly rule would overflow the instruction cache.
+// Where a warp's window is, in its block's tile and in the array.
 #pragma once
 
-#include <cstring>
-#include <type_traits>
+#include <cstdint>
 
-#include "kernels/cuda/launch.cuh"
+#include "kernels/stencil/tuned/job.cuh"
+#include "kernels/stencil/tuned/steps.cuh"
 
 namespace breakeven::gpu::tuned_stencil {
 
-// Lets a shuffle, which takes only built-in numbers, move any cell.
-template <class T, class Shuffle>
-__device__ __forceinline__ T shuffle_bits(T cell, Shuffle shuffle) {
-  std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long> bits;
-  std::memcpy(&bits, &cell, sizeof(T));
-  bits = shuffle(bits);
-  std::memcpy(&cell, &bits, sizeof(T));
-  return cell;
-}
+// A window keeps its place in the tile, and moves left through the array by a cell in every step. So it sees
+// the array's last cell pass through from left to right, and later the first. Cells beyond them mean nothing.
+//
+// The array must be longer than a window, so that no window holds both ends. The distance from the window's
+// start to the array's end must be a whole number of runs, and so must a round's steps and a ring's length.
+template <int kRun>
+struct Window {
+  static constexpr int kCells = kWarp * kRun;
+  static constexpr int kFar = 1 << 30;  // further than an end can come in one launch
 
-// The cell that the neighbouring lane passes. A lane with no such neighbour gets its own.
-template <class T>
-__device__ __forceinline__ T from_left(T cell) {
-  return shuffle_bits(cell, [](auto bits) { return __shfl_up_sync(kAllLanes, bits, 1); });
-}
+  // `tile_start` is the array's index of the tile's first cell.
+  template <class T>
+  __device__ Window(const Job<T>& job, std::int64_t tile_start, int warp)
+      : lane(threadIdx.x % kWarp),
+        halo(2 * job.round_steps),
+        ring_cells(job.ring_cells),
+        in_tile(warp * (kCells - halo)),
+        first(narrowed(-tile_start - in_tile)),
+        last(narrowed(job.n - 1 - tile_start - in_tile)) {}
 
-template <class T>
-__device__ __forceinline__ T from_right(T cell) {
-  return shuffle_bits(cell, [](auto bits) { return __shfl_down_sync(kAllLanes, bits, 1); });
-}
-
-// The plain way: a lane keeps the same cells. A step cannot finish until its shuffles are back, which only a
-// long run has enough arithmetic to hide.
-template <class T, int kRun, class Rule>
-__device__ __forceinline__ void step_in_place(T (&run)[kRun], int steps, int lane, int last_lane,
-                                              const Rule& rule) {
-  const auto step = [&](bool rightwards) {
-    T old[kRun + 2];
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) old[i + 1] = run[i];
-    old[0] = from_left(run[kRun - 1]);
-    old[kRun + 1] = from_right(run[0]);
-    if (lane == 0) old[0] = run[0];
-    if (lane == last_lane) old[kRun + 1] = run[kRun - 1];
-#pragma unroll
-    for (int k = 0; k < kRun; ++k) {
-      const int i = rightwards ? k : kRun - 1 - k;
-      run[i] = rule(old[i], old[i + 1], old[i + 2]);
-    }
-  };
-  // A new cell can take the register just vacated behind it. Sweeping to and fro brings them all back.
-#pragma unroll 1
-  for (; steps >= 2; steps -= 2) {
-    step(true);
-    step(false);
+  // In a ring, a window that leaves the array on the left comes back on the right.
+  __device__ void move(int steps) {
+    const int moved = first + steps < kCells ? steps : steps - ring_cells;
+    first += moved;
+    last += moved;
   }
-  if (steps == 1) step(true);
+
+  __device__ int run_in_tile() const { return in_tile + lane * kRun; }
+
+  // The array's first cell has to start a run. The lanes achieve that by skipping a few of the cells before
+  // it.
+  __device__ int cells_to_skip() const { return max(first, 0) % kRun; }
+
+  __device__ EndLanes end_lanes() const {
+    return {.first = first < 0 ? -kFar : first / kRun - lane, .last = (last + 1) / kRun - 1 - lane};
+  }
+
+  // Whether the warp stores the cell that lies `offset` past the start of this lane's run. It stores all of
+  // the window but the halo.
+  __device__ bool stores(int offset) const {
+    return static_cast<unsigned>(lane * kRun - halo + offset) < static_cast<unsigned>(kCells - halo);
+  }
+
+  __device__ static int narrowed(std::int64_t distance) {
+    return static_cast<int>(max(std::int64_t{-kFar}, min(distance, std::int64_t{kFar})));
+  }
+
+  int lane;
+  int halo;
+  int ring_cells;
+  int in_tile;  // the tile's index of the window's first cell
+  int first;    // the window's index of the array's first cell
+  int last;     // and of its last
+};
+
+// Stores the wanted cells of a run that has moved `offset` cells along the window. `to` is the run's own
+// place.
+template <class T, int kRun>
+__device__ __forceinline__ void store_run(const T (&run)[kRun], const Window<kRun>& window, T* to,
+                                          int offset) {
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) {
+    if (window.stores(offset + i)) (to + offset)[i] = run[i];
+  }
 }
 
-// For short runs: each new cell takes the register of its right neighbour, so the cells drift to the right,
-// by a lane in every lap of kRun steps. Now both shuffles come from the left, and what they bring takes
-// several steps to reach the cells that are sent on, so nothing waits for them.
-// The ends drift too. A lap is unrolled so that the compiler knows which registers they are in.
-// `steps` is a positive multiple of kRun.
-template <class T, int kRun, class Rule>
-__device__ __forceinline__ void step_drifting(T (&run)[kRun], int steps, int lane, int last_lane,
-                                              const Rule& rule) {
-  T borrowed[2];
-  const auto borrow = [&] {
-    borrowed[0] = from_left(run[kRun - 2]);
-    borrowed[1] = from_left(run[kRun - 1]);
-  };
-  borrow();
-#pragma unroll 1
-  do {
+template <class T, int kRun>
+__device__ __forceinline__ void load_run(T (&run)[kRun], const T* from) {
 #pragma unroll
-    for (int step = 0; step < kRun; ++step) {
-#pragma unroll
-      for (int i = kRun - 1; i >= 0; --i) {
-        const T left = i >= 2 ? run[i - 2] : borrowed[i];
-        const T centre = i >= 1 ? run[i - 1] : borrowed[1];
-        const bool is_first = i == (step + 1) % kRun && lane == (step + 1) / kRun;
-        const bool is_last = i == step && lane == last_lane + 1;
-        run[i] = rule(is_first ? centre : left, centre, is_last ? centre : run[i]);
-      }
-      borrow();
-    }
-    --lane;  // count lanes from where the first cell is now
-    steps -= kRun;
-  } while (steps > 0);
+  for (int i = 0; i < kRun; ++i) run[i] = from[i];
 }
 
 }  // namespace breakeven::gpu::tuned_stencil
