@@ -123,6 +123,23 @@ TYPED_TEST(OwnRule, WindowsGoRoundTheRingSeveralTimes) {
   }
 }
 
+// A ring that is nearly full has short rounds, and then its halos may last for several.
+TYPED_TEST(OwnRule, HalosThatLastSeveralRounds) {
+  Device small = current_device();
+  small.sms = std::min(small.sms, 3);
+  std::size_t tried = 0;
+  for (std::uint64_t n = 4001; n < 25'000; n += 499) {
+    const Problem problem = this->problem(n, 2501);
+    std::vector<Plan> plans = candidate_plans(small, problem);
+    std::erase_if(plans, [](const Plan& plan) {
+      return plan.scheme != Scheme::kRing || plan.tile_halo == 2 * plan.round_steps;
+    });
+    if (!plans.empty()) this->expect_exact(problem, plans);
+    tried += plans.size();
+  }
+  EXPECT_GT(tried, 2);
+}
+
 TYPED_TEST(OwnRule, WithoutCooperativeLaunch) {
   Device device = current_device();
   device.cooperative_launch = false;

@@ -67,7 +67,9 @@ void expect_windows_can_move(const Problem& problem, const Plan& plan) {
 void expect_valid_ring(const Device& device, const Problem& problem, const Plan& plan) {
   EXPECT_TRUE(device.cooperative_launch);
   EXPECT_LE(plan.blocks, device.sms);
-  EXPECT_EQ(plan.tile_halo, 2 * plan.round_steps);
+  const int window_halo = 2 * plan.round_steps;
+  EXPECT_TRUE(plan.tile_halo > 0 && plan.tile_halo % window_halo == 0);
+  EXPECT_LE(plan.tile_halo, plan.has_short_runs() ? window_halo : plan.window_cells() - window_halo);
   EXPECT_LE(plan.tile_halo * problem.cell_bytes, kMostHaloBytes);
   EXPECT_GE(plan.covered_cells(), problem.n + plan.window_cells());
 }

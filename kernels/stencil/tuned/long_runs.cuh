@@ -1,5 +1,6 @@
 // The rounds of a block whose runs are long. A round takes thousands of cycles, so the block can afford to
-// meet at plain barriers, and its first warp sees to the mail.
+// meet at plain barriers, and its first warp sees to the mail. Where there is room, the tile's halo is deep
+// enough for several rounds, and mail is sent only when it is used up.
 #pragma once
 
 #include <cstdint>
@@ -15,14 +16,17 @@ __device__ __forceinline__ void advance_long_runs(const Job<T>& job, T* tile, st
   Window<kRun> window(job, tile_start, warp);
   T* const cells = tile + window.run_in_tile();
   const bool has_mail = job.ring_cells > 0 && warp == 0;
-  Mail<kMostLetters> mail(job.mailboxes, window.halo * sizeof(T));
+  Mail<kMostLetters> mail(job.mailboxes, job.tile_halo * sizeof(T));
+  const int rounds_per_halo = job.tile_halo / window.halo;
+  int exchange = 1;
 
 #pragma unroll 1
   for (int round = 0; round < job.rounds; ++round) {
-    if (has_mail && round > 0) {
-      mail.wait_for_slot(round);
-      mail.exchange(round, tile + job.tile_cells - window.halo, tile);
-      mail.acknowledge(round);
+    if (has_mail && round == exchange * rounds_per_halo) {
+      mail.wait_for_slot(exchange);
+      mail.exchange(exchange, tile + job.tile_cells - job.tile_halo, tile);
+      mail.acknowledge(exchange);
+      ++exchange;
       __syncwarp();
     }
 

@@ -9,6 +9,8 @@
 // Each lane has its own letters and receipt. A new letter thus depends on the load that read the old one, and
 // the model's rule against values out of thin air forbids that load to have seen the new one instead.
 //
+// Where a halo lasts for several rounds of steps, they count as one round here.
+//
 // Every wait ends. A cooperative launch keeps all blocks running, and a block sends before it receives. So
 // the block that is furthest behind has both a free slot to send to and the letters that it needs.
 #pragma once

@@ -40,7 +40,7 @@ constexpr double kInPlaceCycles = 9;    // if short runs cannot drift, in a last
 // In each round.
 constexpr double kRoundCycles = 170;
 constexpr double kCourierCycles = 600;   // short runs pay this once in as many rounds as a block has warps
-constexpr double kLongMailCycles = 900;  // long runs pay this in every round
+constexpr double kLongMailCycles = 900;  // long runs pay this whenever their halo is used up
 // In a ring, no other block computes while long runs are stored and reloaded. This is for each 4 bytes of a
 // run.
 constexpr double kReloadCycles = 10;
@@ -76,7 +76,8 @@ double launch_cycles(const Device& device, const Problem& problem, const Plan& p
   if (plan.has_short_runs()) cycles += steps % plan.round_steps * kInPlaceCycles;
   if (plan.scheme == Scheme::kRing) {
     const double mail = plan.has_short_runs() ? kCourierCycles / plan.warps
-                                              : kLongMailCycles + kReloadCycles * run_words(problem, plan);
+                                              : kLongMailCycles * 2 * plan.round_steps / plan.tile_halo +
+                                                    kReloadCycles * run_words(problem, plan);
     cycles += kCooperativeCycles + (rounds - 1) * mail;
   }
   return cycles;
@@ -115,10 +116,14 @@ void offer_ring(const Device& device, const Problem& problem, int run, int warps
   if (!device.cooperative_launch) return;
   for (int laps = std::min(kMostLaps, kMostHaloBytes / (2 * run * problem.cell_bytes)); laps > 0; --laps) {
     const int round = laps * run;
-    Plan plan{
-        .scheme = Scheme::kRing, .run = run, .round_steps = round, .warps = warps, .tile_halo = 2 * round};
-    plan.blocks = divide_up(problem.n + plan.window_cells(), plan.covered_cells());
-    if (plan.blocks <= static_cast<std::uint64_t>(device.sms)) return offer(plan, problem.steps);
+    Plan plan{.scheme = Scheme::kRing, .run = run, .round_steps = round, .warps = warps};
+    // Long runs do not hide the mail, so they get a halo for as many rounds as there is room for.
+    const int most_rounds = plan.has_short_runs() ? 1 : kMostHaloBytes / (2 * round * problem.cell_bytes);
+    for (int rounds = most_rounds; rounds > 0; --rounds) {
+      plan.tile_halo = 2 * round * rounds;
+      plan.blocks = divide_up(problem.n + plan.window_cells(), plan.tile_cells() - plan.tile_halo);
+      if (plan.blocks <= static_cast<std::uint64_t>(device.sms)) return offer(plan, problem.steps);
+    }
   }
 }
 
