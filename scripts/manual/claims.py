@@ -22,6 +22,12 @@ def one_pass_never_pays() -> bool:
     return not any(answer.start for answer in answers)
 
 
+def pays_with_transfers(workload: str, n: str) -> bool:
+    """Against all cores, in the workload's search."""
+    points = published.searched_answer("h100", workload, "transferred", "all_cores").points
+    return any(point.n == published.size(n) and point.gpu_ahead for point in points)
+
+
 def waiting_every_step_loses_to_the_cpu(n: str) -> bool:
     on_cpu = row(f"stencil/cpu_tuned@{n}")
     return all(

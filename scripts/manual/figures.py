@@ -56,6 +56,11 @@ def of_limit(address: str) -> str:
     return f"{row(address).counters['of_limit']:.0%}"
 
 
+def times_the_bandwidth(address: str) -> str:
+    rated = published.run("h100").context["breakeven_gpu_rated_gb_per_s"]
+    return f"{row(address).counters['gb_per_s'] / rated:.0f}"
+
+
 # --- Of several rows. ---
 
 
