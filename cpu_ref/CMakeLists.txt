@@ -7,6 +7,10 @@ target_link_libraries(breakeven_cpu PUBLIC OpenMP::OpenMP_CXX)
 # The warning is about passing vectors by value between instruction sets, which nothing here does.
 target_compile_options(breakeven_cpu PRIVATE -Wno-psabi)
 
+# A short loop can take a quarter longer if it straddles two cache lines. This keeps that from depending on
+# where the linker happens to put it.
+target_compile_options(breakeven_cpu PRIVATE -falign-functions=64 -falign-loops=32)
+
 # A function that is not inlined into with_avx512() or with_avx2() is compiled for SSE2 (see simd.hpp).
 # clang has one limit on size for ordinary calls, one for frequent calls, and one for rare ones.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")

@@ -57,6 +57,27 @@ TEST(Sampling, ChecksTheFirstCallUngatedAndALaterOne) {
   EXPECT_EQ(execution.log, "puvggggpuv");
 }
 
+TEST(Sampling, GoesBackToOneThreadIfTheOthersStallAfterTheirTrial) {
+  struct Stalling : Execution {
+    void call() override {}
+    bool has_own_clock() const override { return true; }
+    int threads() const override { return count; }
+    void use_threads(int more) override { count = more; }
+    // The choice of threads ends with a checked call.
+    Metrics verify() override { return busy = count == 1, Metrics{}; }
+    Sample sample(int, bool) override {
+      const double ns = count == 1 ? 20'000 : (busy ? 1e7 : 10'000);
+      return {ns, ns};
+    }
+    int count = 2;
+    bool busy = false;
+  } execution;
+  const Timing timing = run(execution, samples(3), {.chooses_threads = true});
+  EXPECT_EQ(timing.ns, 20'000);
+  EXPECT_EQ(timing.parts.at("cpu_threads"), 1);
+  EXPECT_EQ(timing.parts.at("one_core_ns"), 20'000);
+}
+
 TEST(Sampling, ReportsTheMedianAndTheInterquartileNoise) {
   const std::vector<double> times = {900, 900, 10, 12, 11, 500, 9, 900};
   Scripted execution([&](int i) { return Sample{times[i], times[i] + 3}; });

@@ -54,7 +54,7 @@ void Workspace::require_same_inputs(const Call& own, const Call& original) const
 }
 
 void reject_changed_input(const ArraySpec& array, const std::string& culprit) {
-  throw WrongResult(fmt::format("{} changes the input '{}': work on a copy, or declare the array in_place()",
+  throw WrongResult(fmt::format("{} changes the input '{}': work on a copy, or declare it as in_place",
                                 culprit, array.name));
 }
 

@@ -19,6 +19,7 @@ constexpr double kThreadTrialShare = 0.06;
 constexpr double kBreakdownShare = 0.25;
 constexpr double kSlowClock = 0.9;  // of the best that the row has seen
 constexpr double kCrowded = 3;      // times the first call
+constexpr double kStalled = 1.5;    // times the trial on one thread
 constexpr int kRetakeRounds = 3;
 constexpr auto kPauseBeforeRetake = std::chrono::milliseconds(20);
 
@@ -89,13 +90,23 @@ class Sampler {
         take_breakdown();
         return samples;
       }
-      samples.clear();
     }
-    warm_up(first);
-    repeat(1, [&] { samples.push_back(take()); });
-    retake_slowed(samples);
+    samples = spend_budget(first);
+    if (threads_have_stalled(samples)) {
+      choice_ = {};
+      execution_.use_threads(1);
+      samples = spend_budget(first);
+    }
     take_breakdown();
     checks_.check_more_calls(how_.least_checks);
+    return samples;
+  }
+
+  Samples spend_budget(const Sample& first) {
+    warm_up(first);
+    Samples samples;
+    repeat(1, [&] { samples.push_back(take()); });
+    retake_slowed(samples);
     return samples;
   }
 
@@ -216,6 +227,12 @@ class Sampler {
     if (needs_all_threads_) choice_ = {most_threads_, most_threads_};
     batch_ = 1;
     execution_.use_threads(choice_.threads);
+  }
+
+  // If the host has become busy since the trials, every call may wait for a thread that has no core.
+  bool threads_have_stalled(const Samples& samples) const {
+    return choice_.used > 1 && choice_.one_core_ns &&
+           quantile(column(samples, &Sample::ns), 0.5) > kStalled * *choice_.one_core_ns;
   }
 
   void report_threads() {
