@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas
 
 LEAST_COMPILING_NS = 5e7
+ESTIMATE_HINT = ' For an estimate from CPU functions alone, pass gpu="h100".'
 
 
 class Result:
@@ -58,10 +59,11 @@ class Result:
         with _as_os_error():
             save_all({Path(path): self._json.encode()})
 
-    def report(self, folder: str | os.PathLike[str]) -> None:
-        """Writes what `breakeven report` does: a web page, a Markdown summary with its plots, and a CSV."""
+    def report(self, folder: str | os.PathLike[str]) -> Path:
+        """Writes a web page, a Markdown summary with its plots, and a CSV. Returns the page's path."""
         with _as_os_error():
             write_report([self._run], {self._run.label: self._series}, Path(folder))
+        return Path(folder, "index.html")
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows as a frame. It needs pandas."""
@@ -88,7 +90,8 @@ class Result:
         ladders = [table for series in series_of(run) for table in tables.ladder_tables({"": series})]
         passed = Run(run.label, run.context, {row.name: row for row in run.passed()}, {})
         notes = [*passed.warnings(), *_failures(run), *run.omissions(), *_first_calls(run)]
-        verdicts = summary.summary(self._series, [])
+        verdicts = summary.summary(self._series, [], hint=ESTIMATE_HINT)
+        verdicts += [block for series in self._series for block in summary.many_calls(series)]
         return [Paragraph(machine.headline(run)), *ladders, *verdicts, *([Bullets(notes)] if notes else [])]
 
 

@@ -88,8 +88,9 @@ class Trial:
     def store(self) -> None:
         results, self._downloaded = self._downloaded, []
         if len(results) != len(self._outputs):
+            hint = "" if results else ". If it works in place, pass in_place=[0] or the like"
             raise Mismatch(
-                f"wrong result: it gives {len(results)} values, and the reference {len(self._outputs)}"
+                f"wrong result: it gives {len(results)} values, and the reference {len(self._outputs)}{hint}"
             )
         for result, (name, view) in zip(results, self._outputs.items(), strict=True):
             store(plain_array(result, f"'{name}'"), view, name)

@@ -74,6 +74,7 @@ class Series:
     empty_kernel_ns: float | None = None  # by the device's clock
     basis: Basis = Basis.MEASURED
     origin: str = ""  # a sentence on where a GPU side comes from that was not measured
+    estimated_gpu: str = ""  # the name of that GPU
 
     @property
     def over_steps(self) -> bool:

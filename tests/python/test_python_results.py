@@ -58,8 +58,13 @@ def test_a_result_is_at_home_in_a_notebook(found, tmp_path):
     html = found._repr_html_()
     assert "<table" in html and html.count("data:image/png") == 2
     assert list(found.to_pandas()["n"]) == [row["n"] for row in found.rows]
-    found.report(tmp_path / "report")
-    assert "cpu_numpy" in (tmp_path / "report" / "index.html").read_text()
+    page = found.report(tmp_path / "report")
+    assert page == tmp_path / "report" / "index.html" and "cpu_numpy" in page.read_text()
+
+
+def test_a_function_with_the_name_of_a_built_in_workload_gets_a_best_case():
+    result = breakeven.measure(name="scan", make=floats, cpu={"s": np.sort}, gpu="h100", sizes=[1000])
+    assert result.answers and all(one["best_case"] for one in result.answers)
 
 
 def test_a_message_stays_text_in_a_notebook():

@@ -130,6 +130,12 @@ def test_the_search_ends_with_the_table_and_advice(fake):
     assert "keep the data on the GPU" in ending and "Starting the GPU takes 300 ms" in ending
 
 
+def test_a_tie_in_one_call_is_not_advised_as_a_win(fake):
+    curves = {"cpu_tuned": [0, 1], "gpu_tuned": [8000, 0.005], "e2e_pageable": [30000, 0.99]}
+    ending = fake.search(machine=True, curves=curves)[1].partition("The size n from which the GPU wins")[2]
+    assert "it takes 2 calls of" in " ".join(ending.split())
+
+
 def test_the_calls_that_repay_are_the_fewest_that_do():
     chance = random.Random(1)
     for _ in range(200):

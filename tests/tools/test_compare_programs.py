@@ -13,6 +13,7 @@ from tool_support import BENCH, call, missing, name_of
 
 from breakeven_tools.compare.gate import Comparison, outcome
 from breakeven_tools.compare.rounds import median_interval, run_in_turn
+from breakeven_tools.errors import UsageError
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
 
@@ -79,8 +80,14 @@ def test_only_the_unsure_rows_are_sampled_further_and_the_order_alternates():
     assert [program is old for program, _ in host.starts[2:6]] == [True, False, False, True]
 
 
-def test_too_few_rounds_vouch_for_nothing():
-    status, sentence = gate(Host(1), most_rounds=3, factors={ROW: 2})
+def test_too_few_rounds_to_judge_anything_are_refused():
+    with pytest.raises(UsageError, match="2 rows cannot be judged in fewer than 8 rounds"):
+        gate(Host(1), most_rounds=7, factors={ROW: 2})
+    assert gate(Host(1, noise=0), most_rounds=8, factors={ROW: 4})[0] == 1
+
+
+def test_rows_that_stay_in_doubt_are_not_vouched_for():
+    status, sentence = gate(Host(1, noise=0.5), most_rounds=8)
     assert status == 0 and sentence.startswith("Passed in part") and "2 rows too noisy to judge" in sentence
 
 
@@ -116,6 +123,7 @@ def test_the_command(tmp_path, capsys):
     assert "other" not in output and progress.splitlines()[-1].endswith("round 8: 1 row")
     for arguments, cause in [
         ([old, new, *flags], "--benchmark_filter=sum needs --run"),
+        ([old, new], "are programs, so add --run"),
         (["--run", old, tmp_path / "absent"], "absent is not a program"),
         (["--run", old, new], "ended with status 1"),
     ]:
@@ -126,6 +134,6 @@ def test_the_command(tmp_path, capsys):
 def test_the_real_program_against_itself(capsys):
     if not BENCH.exists():
         missing("build/bench")
-    flags = ["--benchmark_filter=scan/cpu_scalar", "--sizes=10,100", "--max_rounds=2"]
-    status, output, _ = call(capsys, "compare", "--run", BENCH, BENCH, *flags)
-    assert status == 0 and "n:100 " in output and "2 too noisy to tell" in output
+    flags = ["--benchmark_filter=scan/cpu_scalar", "--sizes=100", "--max_rounds=8"]
+    status, output, progress = call(capsys, "compare", "--run", BENCH, BENCH, *flags)
+    assert status == 0 and "n:100 " in output and progress.splitlines()[-1].endswith("round 8: 1 row")

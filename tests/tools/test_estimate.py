@@ -9,6 +9,7 @@ from fake_bench import failure
 from fake_search import pick
 from tool_support import BENCH, RELEASE_1, ROOT, SCRIPTS, call, name_of, needed, row, start, write_run
 
+from breakeven_tools.answers.caveats import caveats
 from breakeven_tools.estimate.accuracy import accuracy
 from breakeven_tools.estimate.complete import answering_series
 from breakeven_tools.estimate.models import BestCase
@@ -162,13 +163,22 @@ def test_what_a_data_sheet_leaves_out_is_shown(tmp_path, capsys):
 def test_a_users_workload_is_not_taken_for_ours_by_its_name(fake):
     found = fake.data("--gpu=h100", **NO_GPU, workload="add")["answers"]  # ours moves 12 bytes an item
     assert len(found) == 4 and all(one["best_case"] for one in found)
+    found = fake.data("--gpu=h100", gpu="", workload="scan", curves={"cpu_sort": [0, 1]})["answers"]
+    assert found and all(one["best_case"] for one in found)
+
+
+@pytest.mark.parametrize("operations", [0, 1000])
+def test_a_best_case_says_if_it_knows_of_no_arithmetic(operations):
+    entries = [row("cpu_a", 1000, 1e6, workload="mine", bytes=8000, operations=operations)]
+    (series,) = answering_series(run_of("", {"context": {}, "benchmarks": entries}), published("h100"))
+    assert any("arithmetic to be free" in text for text in caveats(series)) == (operations == 0)
 
 
 def test_the_steps_of_an_estimate_need_not_be_those_that_were_measured(tmp_path, capsys):
     def speedup(steps):
         run = write_run(
             tmp_path / "run.json",
-            [row("cpu_a", 2**20, 1e6 * steps, workload="stencil", steps=steps, bytes=2**23 * steps)],
+            [row("cpu_tuned", 2**20, 1e6 * steps, workload="stencil", steps=steps, bytes=2**23 * steps)],
             gpu="",
         )
         output = call(capsys, "report", run, "--out", tmp_path / "out", "--gpu=h100", "--format=json")[1]

@@ -94,7 +94,7 @@ def test_rows_that_the_host_times():
     ]
     near, slow, _, _, mostly_kernel, mostly_copies = diagnose(run_of("", {"benchmarks": entries}), [])
     assert (near.findings[0].cause, slow.findings, slow.best_case_ns) == (causes.MEMORY_LIMIT, [], 90)
-    assert (mostly_kernel.findings, mostly_copies.findings[0].cause) == ([], causes.TRANSFER)
+    assert (mostly_kernel.findings, mostly_copies.findings[0].cause) == ([], causes.OVERLAPPED_TRANSFER)
 
 
 def test_a_metric_that_a_gpu_lacks_is_evidence_of_nothing():
@@ -113,7 +113,7 @@ def test_a_warp_that_reads_one_value_is_not_uncoalesced():
 
 def test_each_cure_links_to_a_rung_that_the_manual_shows():
     every_cause = [value for value in vars(causes).values() if isinstance(value, causes.Cause)]
-    assert len(every_cause) == 11
+    assert len(every_cause) == 12
     for cause in every_cause:
         variant, page, anchor = re.fullmatch(r"\w+/(\w+) in (\S+)#(\S+)", cause.example).groups()
         sections = re.split(r"^## (.*)", (ROOT / page).read_text(), flags=re.MULTILINE)

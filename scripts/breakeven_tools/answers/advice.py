@@ -52,7 +52,8 @@ def _gain(found: Answer) -> str:
 
 def _fewest_calls(name: str, series: Series) -> str:
     repaid = [(calls, costs.n) for costs in call_costs(series) if (calls := costs.calls_to_repay())]
-    calls, n = min(repaid, default=(0, 0))
+    # The verdict has found no clear lead in one call, so a size at which one is enough is only a tie.
+    calls, n = min((found for found in repaid if found[0] > 1), default=(0, 0))
     return f"{counted(calls, 'call')} of {name} (n={n:,})" if calls else ""
 
 

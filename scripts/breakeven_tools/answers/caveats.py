@@ -1,7 +1,7 @@
 """What a reader must know before trusting a series' verdicts."""
 
 from breakeven_tools.keys import Kind
-from breakeven_tools.series import Series
+from breakeven_tools.series import Basis, Series
 from breakeven_tools.sides import ONE_CORE, SIDES, TRANSFERS
 
 LEAST_GAIN_FROM_THREADS = 1.1
@@ -18,6 +18,8 @@ def caveats(series: Series) -> list[str]:
     resident = [name for row in deciding if row.key and TRANSFERS.includes(row.key) for name in row.resident]
     if resident:
         found.append(f"The transfers leave out what stays on the GPU: {', '.join(dict.fromkeys(resident))}.")
+    if series.basis == Basis.BEST_CASE and not any(case.operations for case in series.cases):
+        found.append("No operations are declared, so the best case takes the arithmetic to be free.")
     return found + _about_threads(series)
 
 

@@ -9,6 +9,7 @@ from breakeven_tools.answers.caveats import caveats
 from breakeven_tools.document import Block, Bullets, Cell, Number, Paragraph, Table
 from breakeven_tools.keys import Json, Kind
 from breakeven_tools.series import Basis, Series
+from breakeven_tools.sides import strongest_cpu
 from breakeven_tools.text import listed, short_count, significant
 
 NO_VERDICT = "No verdict: it takes a CPU row and a GPU row of one case, both of which passed."
@@ -16,7 +17,7 @@ ESTIMATE_HINT = " For an estimate from CPU rows alone, add --gpu=h100 or --gpu=F
 CALL_TABLE_SPACING = 3.9  # a search crowds its sizes around the crossings
 
 
-def summary(every_series: list[Series], warnings: list[str]) -> list[Block]:
+def summary(every_series: list[Series], warnings: list[str], hint: str = ESTIMATE_HINT) -> list[Block]:
     found = [(series, each) for series in every_series if (each := answers(series))]
     # One size cannot place a crossing, so it gets a line only where its workload has nothing better.
     swept = {(series.workload, series.type, series.problem) for series, _ in found if len(series.cases) > 1}
@@ -36,7 +37,7 @@ def summary(every_series: list[Series], warnings: list[str]) -> list[Block]:
     sentences = [*dict.fromkeys(series.origin for series, _ in found if series.origin), *advice(named)]
     sentences += _caveats(named) + [text for _, each in found for text in _overruled(each)] + warnings
     only_cpu = every_series and all(row.kind == Kind.CPU for one in every_series for row in one.rows())
-    blocks = blocks or [Paragraph(NO_VERDICT + (ESTIMATE_HINT if only_cpu else ""))]
+    blocks = blocks or [Paragraph(NO_VERDICT + (hint if only_cpu else ""))]
     return [*blocks, Bullets(sentences)] if sentences else blocks
 
 
@@ -108,6 +109,14 @@ def calls_table(series: Series) -> list[Block]:
     ]
     header = ["n", "calls that repay the transfers", "calls that also repay the GPU's start"]
     return [Table(header[: len(rows[0])], rows)] if rows else []
+
+
+def many_calls(series: Series) -> list[Block]:
+    """The table of calls, with the line that introduces it."""
+    rival = strongest_cpu(series).title + ("" if series.basis == Basis.MEASURED else f" ({series.basis})")
+    table = calls_table(series)
+    heading = Paragraph(f"With many calls between one upload and one download, against {rival}:")
+    return [heading, *table] if table else []
 
 
 def as_json(every_series: list[Series], warnings: list[str]) -> Json:

@@ -53,6 +53,10 @@ def _compare_files(options: argparse.Namespace) -> tuple[Comparison, str]:
     """Also returns compare.py's table."""
     if stray := passed_on(options, "max_rounds", "benchmark_filter", *PASSED_ON):
         raise UsageError(f"{stray[0]} needs --run and two programs")
+    if all(
+        path.suffix != ".json" and shutil.which(os.path.abspath(path)) for path in (options.old, options.new)
+    ):
+        raise UsageError(f"{options.old} and {options.new} are programs, so add --run")
     old, new = load(options.old), load(options.new)
     script = find_compare_py(options.compare_py)
     passed = {row.name: row for row in new.passed()}

@@ -9,13 +9,14 @@ import statistics
 from dataclasses import dataclass, field, replace
 
 from breakeven_tools.compare.judgement import Judgement, Pair, least_tolerance, shift_of
-from breakeven_tools.errors import say
+from breakeven_tools.errors import UsageError, say
 from breakeven_tools.program import Program, literal
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run
 from breakeven_tools.text import counted
 
 ROWS_A_START = 8  # few, so that the two times of a pair are moments apart
+ROUNDS_A_LINE = 10  # of progress, after the first few
 # The chance that a row's true shift lies beyond one end of its interval, and that any row's does.
 RISK_OF_ROW = 0.005
 RISK_OF_ALL = 0.02
@@ -103,12 +104,21 @@ def run_in_turn(
     """A first start of each program finds its rows. Their times are far apart, and are not used."""
     old, new = (_Side(program, program.measure(selection)) for program in programs)
     passed = {row.name for row in new.run.passed()}
-    unsure = [row.name for row in old.run.passed() if row.name in passed]
-    samples = {name: _Samples(min(RISK_OF_ROW, RISK_OF_ALL / len(unsure))) for name in unsure}
+    # The limit/ and setup/ rows are slow, and cannot fail the gate.
+    unsure = [
+        row.name for row in old.run.passed() if row.name in passed and not (row.key and row.key.of_machine)
+    ]
+    risk = min(RISK_OF_ROW, RISK_OF_ALL / max(1, len(unsure)))
+    if most_rounds < (least := math.ceil(-math.log2(risk))):
+        raise UsageError(
+            f"--max_rounds: {counted(len(unsure), 'row')} cannot be judged in fewer than {least} rounds"
+        )
+    samples = {name: _Samples(risk) for name in unsure}
     for number in range(1, most_rounds + 1):
         if not unsure:
             break
-        say(f"round {number}: {counted(len(unsure), 'row')}")
+        if number <= least or number % ROUNDS_A_LINE == 0:
+            say(f"round {number}: {counted(len(unsure), 'row')}")
         pairs = _play_round(old, new, number, unsure)
         for name in unsure:
             if name in pairs:

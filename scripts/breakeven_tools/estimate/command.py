@@ -37,6 +37,8 @@ def _facts(profile: Profile) -> list[Block]:
             facts[f"{name} arithmetic"] = (
                 in_units(1e9 * rate, "FLOP/s") if rate and rate < math.inf else "unknown"
             )
+        if limits.complete and not limits.f64_rate:
+            facts["f64 arithmetic"] = "unknown, so taken to be as fast as f32"
     facts["starting the GPU"] = duration(profile.start_ns) if profile.start_ns else "unknown"
     return [Table([profile.name, ""], [[name, value] for name, value in facts.items()])]
 

@@ -48,17 +48,15 @@ def scaled(series: Series, profile: Profile, source: Profile) -> Series | None:
     if not (rows and source.limits and profile.limits and profile.limits.complete):
         return None
     model = FromRows(rows, source.limits, profile.limits)
-    return _estimate(series, profile, model, f"scaled by its limits from the {source.name}")
+    return _estimate(series, profile, model, f"scaled by its limits from a run on the {source.name}")
 
 
 def _estimate(series: Series, profile: Profile, model: FromRows, how: str) -> Series:
     origin = (
         f"The CPU was measured here, but the {profile.name} was not: its side is an estimate, {how}. "
-        "The transfers are those of that run's own host."
+        "The transfers assume a host like the one in that run."
     )
-    return replace(
-        _completed(series, model), basis=Basis.ESTIMATE, origin=origin, gpu_start_ns=profile.start_ns
-    )
+    return replace(_completed(series, model, profile), basis=Basis.ESTIMATE, origin=origin)
 
 
 def best_case(series: Series, profile: Profile) -> Series:
@@ -66,15 +64,19 @@ def best_case(series: Series, profile: Profile) -> Series:
         raise UsageError(f"--gpu: the run has neither GPU rows of {series.workload} nor all the limit/ rows")
     origin = (
         f"A best case is no measurement. It is an estimate of a perfect kernel on the {profile.name}, from "
-        "the declared bytes and operations and that GPU's limits. A real kernel will be slower."
+        "the declared work and that GPU's limits. It can rule the GPU out, but cannot promise a gain: a real "
+        "kernel will be slower."
     )
-    completed = _completed(series, BestCase(profile.limits, series.type))
-    return replace(completed, basis=Basis.BEST_CASE, origin=origin, gpu_start_ns=profile.start_ns)
+    completed = _completed(series, BestCase(profile.limits, series.type), profile)
+    return replace(completed, basis=Basis.BEST_CASE, origin=origin)
 
 
 def _same_problem(series: Series, profile: Profile) -> list[Series]:
-    """A user's workload may share its name with one of ours, so the declared bytes must agree too."""
+    """A user's workload may have the name of one of ours, so its bytes and a CPU variant must agree too."""
     ours = series.cases[-1]
+
+    def cpu_variants(every_series: list[Series]) -> set[str]:
+        return {r.key.variant for one in every_series for r in one.rows() if r.key and r.kind == Kind.CPU}
 
     def declares_alike(other: Series) -> bool:
         theirs = min(other.cases, key=lambda case: abs(math.log(case.n / ours.n)))
@@ -83,10 +85,12 @@ def _same_problem(series: Series, profile: Profile) -> list[Series]:
 
     subject = (series.workload, series.type, series.problem)
     named = [one for one in profile.series if (one.workload, one.type, one.problem) == subject]
+    if cpu_variants(named) and cpu_variants(named).isdisjoint(cpu_variants([series])):
+        return []
     return [one for one in named if RESIDENT.ran_in(one)] if any(map(declares_alike, named)) else []
 
 
-def _completed(series: Series, model: BestCase | FromRows) -> Series:
+def _completed(series: Series, model: BestCase | FromRows, profile: Profile) -> Series:
     """Any GPU rows that were measured here give way."""
     cases = []
     for case in series.cases:
@@ -95,7 +99,8 @@ def _completed(series: Series, model: BestCase | FromRows) -> Series:
         predictions = [(side, found) for side in sides if (found := model.predict(side, case))]
         made = [_row(series, case, side, found, model.limits) for side, found in predictions]
         cases.append(replace(case, every_row=rows + made))
-    return replace(series, cases=cases, empty_kernel_ns=model.limits.device_launch_ns)
+    on_gpu = replace(series, estimated_gpu=profile.name, gpu_start_ns=profile.start_ns)
+    return replace(on_gpu, cases=cases, empty_kernel_ns=model.limits.device_launch_ns)
 
 
 def _row(series: Series, case: Case, side: Side, found: Prediction, limits: Limits) -> Row:

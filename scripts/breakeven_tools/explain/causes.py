@@ -1,6 +1,6 @@
 """The causes of a slow row: what each is called, and what to try against it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ TRANSFER = Cause(
     "transfers",
     "Keep the data on the GPU for several calls, or lock the host's pages and overlap the copies.",
     "add/e2e_overlapped in docs/add.md#transfers",
+)
+OVERLAPPED_TRANSFER = replace(
+    TRANSFER,
+    cure="The copies already overlap, so move fewer bytes, or keep the data on the GPU for several calls.",
 )
 SYNCHRONISATION = Cause(
     "synchronisation",

@@ -12,6 +12,7 @@ AT_LIMIT = 0.75  # the share of a limit from which there is little left to win
 # A step that takes this many times an empty kernel's time is likely to be a launch, or a barrier.
 LAUNCH_A_STEP = (0.7, 4)
 BARRIER_A_STEP = (0.1, 0.7)
+OVERLAPPING_ROWS = ("e2e_overlapped", "e2e_staged", "e2e_zero_copy")
 
 
 def launches(row: Row, limits: Limits, count: int) -> Finding:
@@ -69,7 +70,7 @@ def transfers(row: Row, kernel_ns: float | None) -> Iterator[Finding]:
     facts += [f"the data cross the bus at {of_bus:.0%} of its rate"] if of_bus else []
     if facts:
         yield Finding(
-            causes.TRANSFER,
+            causes.OVERLAPPED_TRANSFER if row.title in OVERLAPPING_ROWS else causes.TRANSFER,
             1 - kernel_ns / row.ns if kernel_ns else min(1, of_bus or 0),
             ", and ".join(facts),
         )

@@ -97,10 +97,11 @@ def outline(all_runs: list[Run], answering: dict[str, list[Series]]) -> list[Blo
     steps: list[Block] = []
     for title, stem in _file_stems(subjects).items():
         versions, heading = answered[title], Heading(title, 3)
+        marked = Heading(max((series.marked_title for series in versions.values()), key=len), 3)
         if any(map(has_gpu_rows, versions.values())):
-            verdicts += [heading, tables.verdict_table(versions), *_bullets(versions, caveats)]
+            verdicts += [marked, tables.verdict_table(versions), *_bullets(versions, caveats)]
         if plot := call_map(versions):
-            calls += [heading, *_picture(f"calls-{stem}", f"{title}: size against calls", plot)]
+            calls += [marked, *_picture(f"calls-{stem}", f"{title}: size against calls", plot)]
             calls += tables.calls_tables(versions)
         versions = subjects[title]
         plot = size_plots.scaling_plot(versions, runs)

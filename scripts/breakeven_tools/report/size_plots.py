@@ -68,7 +68,14 @@ def speedup_plot(runs: dict[str, Run], answering: dict[str, list[Series]]) -> by
             _draw_speedups(axes, races[label, side], pens)
     if any(result.crossings for result in results):
         axes.plot([], [], color=canvas.BLACK, label="break-even", **_RING)
-    return sheet.png(headline(runs[labels[0]]) if len(labels) == 1 else "", legend_columns=6)
+    first = runs[labels[0]]
+    return sheet.png(_title(first, answering[first.label]) if len(labels) == 1 else "", legend_columns=6)
+
+
+def _title(run: Run, every_series: list[Series]) -> str:
+    if all(series.estimated_gpu for series in every_series):
+        return f"Not measured: an estimate for the {every_series[0].estimated_gpu}"
+    return headline(run)
 
 
 def _draw_speedups(axes: Axes, races: list[tuple[Series, Race]], pens: dict[str, tuple[str, str]]) -> None:

@@ -37,12 +37,12 @@ def _check_folder(folder: Path, names: Iterable[str]) -> None:
     """An earlier report is known by its README."""
     readme = folder / "README.md"
     if folder.exists() and not folder.is_dir():
-        raise UsageError(f"--out: {folder} is not a folder")
+        raise UsageError(f"{folder} is not a folder")
     if readme.exists() and readme.read_bytes().startswith(_SIGNATURE.strip().encode()):
         return
     for path in (folder / name for name in names):
         if path.exists():
-            raise UsageError(f"--out: {path} is not a report's, and would be replaced: choose another folder")
+            raise UsageError(f"{path} is not a report's, and would be replaced: choose another folder")
 
 
 def _old_plots(folder: Path) -> set[str]:

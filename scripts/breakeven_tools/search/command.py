@@ -10,7 +10,7 @@ from pathlib import Path
 from breakeven_tools import flags, machine
 from breakeven_tools.answers import summary, verdicts
 from breakeven_tools.builder import is_source
-from breakeven_tools.document import Bullets, Paragraph, as_plain_text
+from breakeven_tools.document import Bullets, as_plain_text
 from breakeven_tools.errors import FAILED, OK, UsageError
 from breakeven_tools.estimate.profile import published_names
 from breakeven_tools.keys import Key
@@ -21,7 +21,6 @@ from breakeven_tools.saving import save_all
 from breakeven_tools.search.gpu_side import GpuSide, choose_gpu_side
 from breakeven_tools.search.rounds import Search, Subject
 from breakeven_tools.series import Series, series_of, step_series_of
-from breakeven_tools.sides import strongest_cpu
 from breakeven_tools.text import one_line
 
 SIZES_SHARE = 0.75  # of the time limit, where a search over steps is to follow
@@ -178,10 +177,8 @@ def _with_time_limit_named(found: Run, subject: Subject, options: argparse.Names
 
 
 def _details(series: Series) -> str:
-    calls = summary.calls_table(series)
-    rival = strongest_cpu(series).title
-    heading = Paragraph(f"With many calls between one upload and one download, against {rival}:")
-    return f"\n{verdicts.as_text(series)}\n" + ("\n" + as_plain_text([heading, *calls]) if calls else "")
+    calls = summary.many_calls(series)
+    return f"\n{verdicts.as_text(series)}\n" + ("\n" + as_plain_text(calls) if calls else "")
 
 
 def run(options: argparse.Namespace) -> int:
