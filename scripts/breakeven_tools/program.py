@@ -30,7 +30,9 @@ def find_program(given: str | None, compiler_flags: list[str]) -> str:
         raise UsageError(f"{compiler_flags[0]} is a flag for the compiler, but there is no .cu or .cpp file")
     if given is None:
         beside = Path(sys.argv[0]).with_name(INSTALLED_NAME)
-        candidates = [str(checkout_build() / "bench"), INSTALLED_NAME, str(beside)]
+        candidates = [INSTALLED_NAME, str(beside)]
+        if folder := checkout_build():
+            candidates.insert(0, str(folder / "bench"))
         fault = f"there is no build/bench and no {INSTALLED_NAME}: build one, or name yours with --bench"
     else:
         candidates = [os.path.abspath(given), given]

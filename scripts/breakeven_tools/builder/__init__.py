@@ -28,7 +28,10 @@ TARGETS = {
 OLDEST_GPU = 75
 
 
-def checkout_build() -> Path:
+def checkout_build() -> Path | None:
+    """The folder in which the checkout is built. Installed tools have none."""
+    if not (CHECKOUT / "scripts" / "setup").exists():
+        return None
     return Path(os.environ.get("BREAKEVEN_BUILD", CHECKOUT / "build")).absolute()
 
 
@@ -132,8 +135,7 @@ def _output(*command: str) -> str:
 
 def _package() -> Path:
     """The prefix that holds breakeven's libraries. A checkout installs them into its own build folder."""
-    if (CHECKOUT / "scripts" / "setup").exists():
-        folder = checkout_build()
+    if folder := checkout_build():
         with _locked(folder):
             built = (folder / "bench").exists()
             if not built:
