@@ -27,6 +27,10 @@ class Pipeline {
   // The arrays that go to the variant a piece at a time, and those that come back so.
   const Indices& inputs() const { return piece_uploads_; }
   const Indices& outputs() const { return piece_downloads_; }
+  // A lane's own arrays on the host, at the length of a full piece.
+  Call staging(std::size_t lane) const {
+    return lanes_[lane].staging.attached_to(problem_.call_on(range_of(0)));
+  }
 
   // Uploads the inputs that all pieces share.
   void begin() const;

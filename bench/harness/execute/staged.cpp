@@ -67,7 +67,7 @@ class Staged final : public InPieces {
         lanes_(pipeline().lanes()),
         parts_(layout.parts),
         threads_(std::min<int>(data.machine().threads, static_cast<int>(std::min(parts_, kMostThreads)))) {
-    for (std::size_t lane = 0; lane < lanes_; ++lane) buffers_.push_back(pipeline().take(lane, 0));
+    for (std::size_t lane = 0; lane < lanes_; ++lane) buffers_.push_back(pipeline().staging(lane));
   }
 
   int threads() const override { return threads_; }
@@ -138,7 +138,7 @@ class Staged final : public InPieces {
   std::size_t lanes_;
   std::uint64_t parts_;
   int threads_;
-  std::vector<Call> buffers_;  // of each lane, with room for a full piece
+  std::vector<Call> buffers_;  // of each lane
 };
 
 }  // namespace
