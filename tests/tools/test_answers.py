@@ -130,6 +130,12 @@ def test_the_search_ends_with_the_table_and_advice(fake):
     assert "keep the data on the GPU" in ending and "Starting the GPU takes 300 ms" in ending
 
 
+def test_a_lead_from_the_first_size_names_that_size_in_the_advice(tmp_path):
+    rows = [row(variant, n, ns) for n in (4096, 8192) for variant, ns in [("cpu_a", 100), ("gpu_a", 10)]]
+    bullets = summary(series_of(load(write_run(tmp_path / "run.json", rows))), [])[-1]
+    assert "from n=4,096 or less" in str(bullets)
+
+
 def test_a_tie_in_one_call_is_not_advised_as_a_win(fake):
     curves = {"cpu_tuned": [0, 1], "gpu_tuned": [8000, 0.005], "e2e_pageable": [30000, 0.99]}
     ending = fake.search(machine=True, curves=curves)[1].partition("The size n from which the GPU wins")[2]

@@ -45,7 +45,8 @@ def _size(value: float) -> str:
 
 def _gain(found: Answer) -> str:
     start = f"from {_size(found.start.size)}" if found.start else ""
-    start += " or less" if found.starts_below_range else ""
+    if found.starts_below_range:
+        start = f"from n={found.points[0].n:,} or less"
     end = f" to {_size(found.end.size)}" if found.end else ""
     return f"{start}{end}: by up to {factor(found.best.speedup)}, with {found.best.gpu_variant}"
 
