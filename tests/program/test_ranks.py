@@ -40,8 +40,11 @@ def test_ranks_agree_on_the_samples_of_a_time_budget():
 @pytest.mark.parametrize("threads", [(3, 3), (1, 3), (4, 2)], ids=str)
 def test_ranks_stay_in_step_with_other_threads_or_no_slice(threads):
     flags = ["--benchmark_filter=^(add|scan|stencil)/ranks_cpu", "--sizes=1,1003", "--steps=5", *QUICK]
-    first, second = ([BENCH, "--benchmark_format=json", *flags, f"--threads={count}"] for count in threads)
-    outcome = run(*mpirun(1, BENCH)[:-1], *first, ":", "-n", 1, *second, env={"OMP_WAIT_POLICY": "passive"})
+    first, second = (
+        [*mpirun(1, BENCH), "--benchmark_format=json", *flags, f"--threads={n}"] for n in threads
+    )
+    # After the colon come the second rank's own options, from the environment on, and its command.
+    outcome = run(*first, ":", *second[second.index("-x") :], env={"OMP_WAIT_POLICY": "passive"})
     outcome.assert_all_right()
     assert len(outcome.rows) == 6
 
