@@ -82,7 +82,11 @@ class Series:
 
     @property
     def marked_title(self) -> str:
-        return self.title + ("" if self.basis == Basis.MEASURED else f" ({self.basis})")
+        return self.marked(self.title)
+
+    def marked(self, text: str) -> str:
+        """Adds where the GPU side comes from, if it was not measured."""
+        return text + ("" if self.basis == Basis.MEASURED else f" ({self.basis})")
 
     @property
     def title(self) -> str:

@@ -1,5 +1,6 @@
 """The manual's statements that rest on the results but hold no number, so that no rewriting can mend them."""
 
+from breakeven_tools.flags import count
 from breakeven_tools.keys import Kind
 from manual import figures, published
 from manual.published import row
@@ -25,7 +26,7 @@ def one_pass_never_pays() -> bool:
 def pays_with_transfers(workload: str, n: str) -> bool:
     """Against all cores, in the workload's search."""
     points = published.searched_answer("h100", workload, "transferred", "all_cores").points
-    return any(point.n == published.size(n) and point.gpu_ahead for point in points)
+    return any(point.n == count(n) and point.gpu_ahead for point in points)
 
 
 def waiting_every_step_loses_to_the_cpu(n: str) -> bool:

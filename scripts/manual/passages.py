@@ -7,15 +7,13 @@ import textwrap
 from breakeven_tools.answers import summary
 from breakeven_tools.answers.caveats import caveats
 from breakeven_tools.document import Bullets, as_plain_text
+from breakeven_tools.estimate import profile
 from breakeven_tools.estimate.accuracy import accuracy
-from breakeven_tools.estimate.profile import profile_of
-from breakeven_tools.merge import merged
-from breakeven_tools.runs import load
 from breakeven_tools.sides import GPU_SIDES
 from breakeven_tools.text import factor, rounded
 from manual import figures, published
 from manual.layout import printed, table
-from manual.published import RESULTS, Missing, row
+from manual.published import Missing, row
 
 GPUS = ("h100", "h200")
 
@@ -148,13 +146,9 @@ def chunked_scans() -> str:
 
 
 def errors_of_estimates() -> str:
-    files = {
-        gpu: [RESULTS / gpu / "suite.json", *sorted((RESULTS / gpu).glob("search-*.json"))] for gpu in GPUS
-    }
-    profiles = {gpu: profile_of(merged(list(map(load, paths)))) for gpu, paths in files.items()}
     lines = []
     for target, source in (GPUS[::-1], GPUS):
-        found = accuracy(profiles[target], profiles[source])
+        found = accuracy(profile.published(target), profile.published(source))
         errors = [found.time_errors[side.title] for side in GPU_SIDES]
         crossings = list((found.crossing_factors | found.nearly_level).values())
         worst = factor(max(crossings)) if max(crossings) < math.inf else "one was missed"

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from breakeven_tools.answers.answer import Answer, answer
+from breakeven_tools.flags import count
 from breakeven_tools.merge import merged
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run, load
@@ -52,12 +53,6 @@ def found_in(name: str, pattern: str) -> re.Match[str]:
     raise Missing(f"{name}.txt has nothing like {pattern}")
 
 
-def size(spelt: str) -> int:
-    """Such as 100003, 1e5 or 2^24."""
-    base, _, power = spelt.partition("^")
-    return int(int(float(base)) ** int(power or 1))
-
-
 def row(address: str) -> Row:
     """The address is [RUN:]WORKLOAD/VARIANT[/TYPE][@N]. By default the run is h100, and the type f32."""
     parts = _ADDRESS.fullmatch(address)
@@ -69,7 +64,7 @@ def row(address: str) -> Row:
         for one in run(source or "h100").passed()
         if one.key
         and (one.key.workload, one.key.variant, one.key.type) == (workload, variant, type_name or "f32")
-        and (n is None or one.key.n == size(n))
+        and (n is None or one.key.n == count(n))
     ]
     if len(rows) != 1:
         raise Missing(f"{len(rows)} rows match {address}")

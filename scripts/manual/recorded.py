@@ -6,26 +6,21 @@ from dataclasses import replace
 from functools import cache
 
 from breakeven_tools import cli
-from breakeven_tools.answers.calls import call_costs
 from breakeven_tools.compare import outline
 from breakeven_tools.compare.gate import Comparison, outcome
 from breakeven_tools.compare.judgement import Verdict
 from breakeven_tools.compare.saved import judge_rows
 from breakeven_tools.compare.variants import judge_variants, variant_of
-from breakeven_tools.estimate.models import BestCase
 from breakeven_tools.keys import Kind
-from breakeven_tools.limits import limits_of
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import Run, load
-from breakeven_tools.series import series_of
-from breakeven_tools.sides import RESIDENT, TRANSFERS
 from breakeven_tools.text import rounded
+from manual import predictions
 from manual.layout import printed, table
+from manual.predictions import RECORDED
 from manual.published import ROOT
 
-RECORDED = ROOT / "tests/tools/data/h100"
 REPEATS = [ROOT / f"tests/tools/data/release-1.0/h100/suite-{run}.json" for run in (1, 2)]
-CALLS = (8, 64, 1024)
 
 # --- scripts/explain ---
 
@@ -51,27 +46,15 @@ def mistake_us(name: str) -> str:
 def predicted_calls() -> str:
     lines = []
     for workload in ("add", "gemm", "spmv"):
-        (series,) = series_of(load(RECORDED / f"calls/{workload}-1.json"))
-        runs = {calls: load(RECORDED / f"calls/{workload}-{calls}.json").passed() for calls in CALLS}
-        ratios, predicted, measured = [], [], []
-        for case, costs in zip(series.cases, call_costs(series), strict=True):
-            real = {
-                calls: next(r for r in rows if r.key and r.key.n == case.n) for calls, rows in runs.items()
-            }
-            device_ns = {row.setting: row.ns for row in case.every_row if row.kind == Kind.GPU}
-            fair = {k: row for k, row in real.items() if device_ns[row.around] < 2 * min(device_ns.values())}
-            ratios += [costs.resident_ns(calls) / row.ns for calls, row in fair.items()]
-            further_ns = (real[1024].ns - real[8].ns) / (1024 - 8)
-            seen = replace(costs, first_call_ns=real[8].ns - 7 * further_ns, further_call_ns=further_ns)
-            predicted.append(str(costs.calls_to_repay()))
-            measured.append(str(seen.calls_to_repay()))
-        sizes = f"{series.cases[0].n:,} to {series.cases[-1].n:,}"
+        found = predictions.many_calls(workload)
+        ratios = [ratio for one in found for ratio in one.ratios]
         lines.append(
             [
                 workload,
-                sizes,
+                f"{found[0].predicted.n:,} to {found[-1].predicted.n:,}",
                 f"{min(ratios):.2f} to {max(ratios):.2f}",
-                *map(", ".join, (predicted, measured)),
+                ", ".join(str(one.predicted.calls_to_repay()) for one in found),
+                ", ".join(str(one.measured.calls_to_repay()) for one in found),
             ]
         )
     header = [
@@ -84,21 +67,8 @@ def predicted_calls() -> str:
 
 def closest_to_best_case() -> str:
     """The least that a measured row of an example took, over the time of a perfect kernel."""
-    limits = limits_of(load(RECORDED / "calls/add-1.json"))
-    assert limits
-    sides = {Kind.GPU: RESIDENT, Kind.TRANSFER: TRANSFERS}
-    shares = []
-    for path in [*RECORDED.glob("examples/*.json"), *RECORDED.glob("calls/[gs]*-1.json")]:
-        run = load(path)
-        own = replace(limits, launch_ns=run.limit("gpu_launch", "call_ns") or limits.launch_ns)
-        shares += [
-            row.call_ns / best.ns
-            for series in series_of(run)
-            for case in series.cases
-            for row in case.every_row
-            if row.kind in sides and (best := BestCase(own, series.type).predict(sides[row.kind], case))
-        ]
-    return rounded(min(shares))
+    paths = [*RECORDED.glob("examples/*.json"), *RECORDED.glob("calls/[gs]*-1.json")]
+    return rounded(min(ratio for path in paths for ratio in predictions.times_the_best_case(path)))
 
 
 # --- scripts/compare ---

@@ -1,16 +1,13 @@
 """Splits the manual's pages into prose and code blocks."""
 
-import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
-import pytest
+from running import BUILD, built_with
 
 from manual.markers import PASSAGE, pages
 from manual.published import ROOT
 
-BUILD = Path(os.environ.get("BREAKEVEN_BUILD", ROOT / "build")).resolve()
 PAGES = pages()
 
 _BLOCK = re.compile(
@@ -57,10 +54,4 @@ def cached(name):
 
 
 def has_cuda():
-    return "BREAKEVEN_CUDA=1" in (BUILD / "compile_commands.json").read_text()
-
-
-def require(present, what):
-    """CI installs every optional tool, so there a missing one is a failure."""
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return built_with("BREAKEVEN_CUDA=1")

@@ -13,7 +13,8 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from reading_pages import BUILD, ROOT, has_cuda, require
+from reading_pages import ROOT, has_cuda
+from running import BUILD, require
 
 from breakeven_tools import cli
 from breakeven_tools.builder import is_source

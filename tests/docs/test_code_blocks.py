@@ -8,7 +8,8 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from reading_pages import PAGES, ROOT, Block, blocks_of, cached, has_cuda, name_of, prose_of, require
+from reading_pages import PAGES, ROOT, Block, blocks_of, cached, has_cuda, name_of, prose_of
+from running import require
 from shell_commands import Shell
 
 from breakeven_tools.estimate.profile import find_profile

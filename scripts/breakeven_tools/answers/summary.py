@@ -113,7 +113,7 @@ def calls_table(series: Series) -> list[Block]:
 
 def many_calls(series: Series) -> list[Block]:
     """The table of calls, with the line that introduces it."""
-    rival = strongest_cpu(series).title + ("" if series.basis == Basis.MEASURED else f" ({series.basis})")
+    rival = series.marked(strongest_cpu(series).title)
     table = calls_table(series)
     heading = Paragraph(f"With many calls between one upload and one download, against {rival}:")
     return [heading, *table] if table else []

@@ -49,13 +49,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}", action="append", metavar="VALUE", help="passed to both programs")
 
 
+def _executable(path: Path) -> str | None:
+    return shutil.which(os.path.abspath(path))
+
+
 def _compare_files(options: argparse.Namespace) -> tuple[Comparison, str]:
     """Also returns compare.py's table."""
     if stray := passed_on(options, "max_rounds", "benchmark_filter", *PASSED_ON):
         raise UsageError(f"{stray[0]} needs --run and two programs")
-    if all(
-        path.suffix != ".json" and shutil.which(os.path.abspath(path)) for path in (options.old, options.new)
-    ):
+    if all(path.suffix != ".json" and _executable(path) for path in (options.old, options.new)):
         raise UsageError(f"{options.old} and {options.new} are programs, so add --run")
     old, new = load(options.old), load(options.new)
     script = find_compare_py(options.compare_py)
@@ -67,7 +69,7 @@ def _compare_files(options: argparse.Namespace) -> tuple[Comparison, str]:
 
 
 def _program(path: Path, flags: list[str]) -> Program:
-    found = shutil.which(os.path.abspath(path)) or shutil.which(path)
+    found = _executable(path) or shutil.which(path)
     if not found:
         raise UsageError(f"--run: {path} is not a program")
     return Program(found, flags)

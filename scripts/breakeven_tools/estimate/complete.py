@@ -85,7 +85,7 @@ def _same_problem(series: Series, profile: Profile) -> list[Series]:
 
     subject = (series.workload, series.type, series.problem)
     named = [one for one in profile.series if (one.workload, one.type, one.problem) == subject]
-    if cpu_variants(named) and cpu_variants(named).isdisjoint(cpu_variants([series])):
+    if (known := cpu_variants(named)) and known.isdisjoint(cpu_variants([series])):
         return []
     return [one for one in named if RESIDENT.ran_in(one)] if any(map(declares_alike, named)) else []
 
@@ -99,8 +99,13 @@ def _completed(series: Series, model: BestCase | FromRows, profile: Profile) -> 
         predictions = [(side, found) for side in sides if (found := model.predict(side, case))]
         made = [_row(series, case, side, found, model.limits) for side, found in predictions]
         cases.append(replace(case, every_row=rows + made))
-    on_gpu = replace(series, estimated_gpu=profile.name, gpu_start_ns=profile.start_ns)
-    return replace(on_gpu, cases=cases, empty_kernel_ns=model.limits.device_launch_ns)
+    return replace(
+        series,
+        cases=cases,
+        estimated_gpu=profile.name,
+        gpu_start_ns=profile.start_ns,
+        empty_kernel_ns=model.limits.device_launch_ns,
+    )
 
 
 def _row(series: Series, case: Case, side: Side, found: Prediction, limits: Limits) -> Row:

@@ -1,0 +1,58 @@
+"""What the tools predict, beside what an H100 then did. The manual shows this, and the tests bound it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from breakeven_tools.answers.calls import CallCosts, call_costs
+from breakeven_tools.estimate.models import BestCase
+from breakeven_tools.keys import Kind
+from breakeven_tools.limits import limits_of
+from breakeven_tools.runs import load
+from breakeven_tools.series import series_of
+from breakeven_tools.sides import RESIDENT, TRANSFERS
+from manual.published import ROOT
+
+RECORDED = ROOT / "tests/tools/data/h100"
+CALLS = (8, 64, 1024)
+
+
+@dataclass(frozen=True)
+class ManyCalls:
+    """At one size."""
+
+    predicted: CallCosts
+    measured: CallCosts
+    ratios: list[float]  # of the predicted time to the measured one, for each number of calls
+
+
+def many_calls(workload: str) -> list[ManyCalls]:
+    (series,) = series_of(load(RECORDED / f"calls/{workload}-1.json"))
+    runs = {calls: load(RECORDED / f"calls/{workload}-{calls}.json").passed() for calls in CALLS}
+    found = []
+    for case, costs in zip(series.cases, call_costs(series), strict=True):
+        real = {calls: next(r for r in rows if r.key and r.key.n == case.n) for calls, rows in runs.items()}
+        device_ns = {row.setting: row.ns for row in case.every_row if row.kind == Kind.GPU}
+        # The prediction is for the best variant, and once the program wrapped a far slower one.
+        fair = {k: row for k, row in real.items() if device_ns[row.around] < 2 * min(device_ns.values())}
+        further_ns = (real[1024].ns - real[8].ns) / (1024 - 8)
+        seen = replace(costs, first_call_ns=real[8].ns - 7 * further_ns, further_call_ns=further_ns)
+        found.append(ManyCalls(costs, seen, [costs.resident_ns(k) / row.ns for k, row in fair.items()]))
+    return found
+
+
+def times_the_best_case(path: Path) -> list[float]:
+    """The time of each GPU and transfer row in a run, over that of a perfect kernel."""
+    run = load(path)
+    limits, launch_ns = limits_of(load(RECORDED / "calls/add-1.json")), run.limit("gpu_launch", "call_ns")
+    assert limits and launch_ns
+    sides = {Kind.GPU: RESIDENT, Kind.TRANSFER: TRANSFERS}
+    ratios = []
+    for series in series_of(run):
+        model = BestCase(replace(limits, launch_ns=launch_ns), series.type)
+        for case in series.cases:
+            for row in case.every_row:
+                if row.kind in sides:
+                    best = model.predict(sides[row.kind], case)
+                    assert best
+                    ratios.append(row.call_ns / best.ns)
+    return ratios
