@@ -33,19 +33,27 @@ template <int kLetters>
 __device__ __noinline__ void carry_halos(Mailbox* mailboxes, std::byte* tile, int tile_bytes, int halo_bytes,
                                          int to_other_copy, int warps, int rounds) {
   __builtin_assume(__isShared(tile));
+  const int rounds_without_mail = mailboxes == nullptr ? rounds : 1;
+#pragma unroll 1
+  for (int round = 0; round < rounds_without_mail; ++round) {
+    meet_at_halo_of(warps);
+    meet_at_halo_of(0);
+  }
+  if (mailboxes == nullptr) return;
+
+  // The ring waits for whatever lies between the two barriers, so nothing is left to decide there.
   Mail<kLetters> mail(mailboxes, halo_bytes);
 #pragma unroll 1
-  for (int round = 0; round < rounds; ++round) {
-    const bool has_mail = mailboxes != nullptr && round > 0;
-    if (has_mail) mail.wait_for_slot(round);
-    meet_at_halo_of(warps);
-    if (has_mail) mail.exchange(round, tile + tile_bytes - halo_bytes, tile);
-    meet_at_halo_of(0);
-    if (has_mail) mail.acknowledge(round);
+  for (int round = 1; round < rounds; ++round) {
     tile += to_other_copy;
     to_other_copy = -to_other_copy;
+    mail.wait_for_slot(round);
+    meet_at_halo_of(warps);
+    mail.exchange(round, tile + tile_bytes - halo_bytes, tile);
+    meet_at_halo_of(0);
+    mail.acknowledge(round);
   }
-  if (mailboxes != nullptr) mail.empty_mailbox();
+  mail.empty_mailbox();
 }
 
 // The part of a warp that computes.
