@@ -40,11 +40,9 @@ if(BREAKEVEN_CUDA)
     install(DIRECTORY kernels/${workload}/tuned DESTINATION ${detail_dir}/kernels/${workload}
             FILES_MATCHING PATTERN *.cuh PATTERN *.hpp)
   endforeach()
-  install(FILES kernels/cuda/check.hpp kernels/cuda/device.hpp kernels/cuda/launch.cuh kernels/cuda/memory.hpp
-                kernels/cuda/stream.hpp
-          DESTINATION ${detail_dir}/kernels/cuda)
-  install(FILES kernels/cuda/bulk_copy.cuh kernels/cuda/grid.cuh kernels/cuda/packet.cuh kernels/cuda/sums.cuh
-          DESTINATION ${detail_dir}/kernels/cuda)
+  foreach(header bulk_copy.cuh check.hpp device.hpp grid.cuh launch.cuh memory.hpp packet.cuh stream.hpp sums.cuh)
+    install(FILES kernels/cuda/${header} DESTINATION ${detail_dir}/kernels/cuda)
+  endforeach()
   install(FILES kernels/scan/lengths.hpp DESTINATION ${detail_dir}/kernels/scan)
 endif()
 
