@@ -78,6 +78,44 @@ TEST(Sampling, GoesBackToOneThreadIfTheOthersStallAfterTheirTrial) {
   EXPECT_EQ(timing.parts.at("one_core_ns"), 20'000);
 }
 
+// Two threads are twice as fast as one. After each change of threads, some calls are four times as slow.
+struct WithCaches : Execution {
+  WithCaches(double ns, int slow) : one_core_ns(ns), slow_calls(slow) {}
+
+  void call() override {}
+  bool has_own_clock() const override { return true; }
+  int threads() const override { return count; }
+  void use_threads(int more) override {
+    if (count == 1 && first_calls_on_one == 0) first_calls_on_one = calls;
+    count = more;
+    calls = 0;
+  }
+  Metrics verify() override { return {}; }
+  Sample sample(int, bool) override {
+    const double ns = one_core_ns / count * (calls++ < slow_calls ? 4 : 1);
+    return {ns, ns};
+  }
+
+  double one_core_ns;
+  int slow_calls;
+  int count = 2;
+  int calls = 0;
+  int first_calls_on_one = 0;
+};
+
+TEST(Sampling, ATrialOfThreadsWaitsUntilTheDataHasMovedBetweenTheCaches) {
+  for (const auto& [ns, slow_calls] : {std::pair{1e4, 6}, {4e5, 4}, {4e5, 6}, {1e6, 4}, {1.5e6, 2}}) {
+    WithCaches execution(ns, slow_calls);
+    EXPECT_EQ(run(execution, samples(20), {.chooses_threads = true}).parts.at("one_core_ns"), ns);
+  }
+}
+
+TEST(Sampling, ATrialDoesNotWaitForCallsTooLongToFitTheCaches) {
+  WithCaches execution(4e7, 0);
+  EXPECT_EQ(run(execution, samples(3), {.chooses_threads = true}).parts.at("one_core_ns"), 4e7);
+  EXPECT_EQ(execution.first_calls_on_one, 3);
+}
+
 TEST(Sampling, ReportsTheMedianAndTheInterquartileNoise) {
   const std::vector<double> times = {900, 900, 10, 12, 11, 500, 9, 900};
   Scripted execution([&](int i) { return Sample{times[i], times[i] + 3}; });

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ctime>
+#include <numeric>
 #include <thread>
 
 #include "bench/harness/measure/checks.hpp"
@@ -21,6 +22,9 @@ constexpr double kSlowClock = 0.9;  // of the best that the row has seen
 constexpr double kCrowded = 3;      // times the first call
 constexpr double kStalled = 1.5;    // times the trial on one thread
 constexpr int kRetakeRounds = 3;
+constexpr std::size_t kTrialSamples = 3;
+constexpr std::size_t kSettlingSamples = 6;  // three on each of two inputs
+constexpr double kLongestSettlingNs = 2e7;   // in which one core can read all that the others' caches hold
 constexpr auto kPauseBeforeRetake = std::chrono::milliseconds(20);
 
 using Samples = std::vector<Sample>;
@@ -206,14 +210,28 @@ class Sampler {
 
   double trial_ns() const { return 1e9 * kThreadTrialShare * std::min(budget_.seconds, 1.0); }
 
+  // After a change of threads, the data is still in the caches of the cores that had it last. The first calls
+  // must fetch it from there, which makes them several times as slow as the rest, so they do not count.
+  Samples settled_samples(double ns) {
+    Samples samples = sample_for(ns);
+    const auto is_settling = [&] {
+      const std::vector<double> times = column(samples, &Sample::wall_ns);
+      return !how_.empty_caches && samples.size() < kSettlingSamples + kTrialSamples &&
+             std::reduce(times.begin(), times.end()) < kLongestSettlingNs;
+    };
+    while (is_settling()) samples.push_back(take());
+    while (samples.size() < kTrialSamples && samples.back().wall_ns < kLongTrialNs) samples.push_back(take());
+    const std::size_t spare = samples.size() - std::min(samples.size(), kTrialSamples);
+    return {samples.begin() + static_cast<std::ptrdiff_t>(std::min(spare, kSettlingSamples)), samples.end()};
+  }
+
   ThreadTrial try_threads(int count, double ns) {
     execution_.use_threads(count);
     batch_ = 1;
     settle_threads();
     const double cpu_ns = process_cpu_ns();
     const Stopwatch stopwatch;
-    Samples samples = sample_for(ns);
-    while (samples.size() < 3 && samples.back().wall_ns < kLongTrialNs) samples.push_back(take());
+    const Samples samples = settled_samples(ns);
     const double cores = how_.empty_caches ? 1 : ranks_.max((process_cpu_ns() - cpu_ns) / stopwatch.ns());
     return {quantile(column(samples, &Sample::ns), 0.5), cores};
   }
