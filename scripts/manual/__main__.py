@@ -16,8 +16,6 @@ def main() -> int:
         if new.text != old:
             page.write_text(new.text)
             print(f"{name}: rewritten")
-        for marker in new.waiting:
-            print(f"{name}: waits for fresh results: {marker}")
         for fault in new.faults:
             print(f"{name}: {fault}", file=sys.stderr)
             status = 1

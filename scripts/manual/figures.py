@@ -6,9 +6,9 @@ Most take the address of a row, as `published.row` explains.
 from breakeven_tools.keys import Kind
 from breakeven_tools.rows import Row
 from breakeven_tools.runs import load
-from breakeven_tools.text import rounded, significant
+from breakeven_tools.text import rounded
 from manual import published
-from manual.published import Missing, row
+from manual.published import row
 
 # --- Of one row. A gpu_ row's time is the GPU's own. ---
 
@@ -106,13 +106,6 @@ def repeated_rows() -> str:
 def repeated_rows_that_agree() -> str:
     """Within 3% or 0.3 µs."""
     return str(sum(abs(new.ns - old.ns) <= max(0.03 * old.ns, 300) for old, new in _repeated_rows()))
-
-
-def crossing(gpu: str, workload: str, data: str, cpu: str) -> str:
-    start = published.searched_answer(gpu, workload, data, cpu).start
-    if not start:
-        raise Missing("the GPU never leads")
-    return f"{significant(start.size, 2):,}"
 
 
 # --- From what a command printed. ---

@@ -16,13 +16,11 @@ from pathlib import Path
 from types import ModuleType
 
 from manual import claims, figures, passages, recorded
-from manual.published import ROOT, Missing, is_from_release_1
+from manual.published import ROOT, Missing
 
 FIGURE = re.compile(r"(?P<old>\d(?:[\d,.]*\d)?%?)<!--=(?P<call>.+?)-->")
 CLAIM = re.compile(r"(?<!`)<!--claim (?P<call>.+?)-->")  # one in backticks is only being talked about
-PASSAGE = re.compile(
-    r"^<!--begin (?P<call>[^\n]+?)-->\n(?P<old>.*?)^<!--end-->$(?P<gap>\n*)", re.MULTILINE | re.DOTALL
-)
+PASSAGE = re.compile(r"^<!--begin (?P<call>[^\n]+?)-->\n(?P<old>.*?)^<!--end-->$", re.MULTILINE | re.DOTALL)
 
 
 def pages() -> list[Path]:
@@ -38,7 +36,6 @@ def pages() -> list[Path]:
 class Refreshed:
     text: str
     faults: list[str] = field(default_factory=list)
-    waiting: list[str] = field(default_factory=list)  # the markers that release 1.0's results cannot supply
 
 
 def refresh(text: str) -> Refreshed:
@@ -54,7 +51,7 @@ def refresh(text: str) -> Refreshed:
         try:
             return function(*arguments)
         except Missing as missing:
-            (page.waiting if is_from_release_1() else page.faults).append(f"{call}: {missing}")
+            page.faults.append(f"{call}: {missing}")
             return None
 
     def figure(match: re.Match[str]) -> str:
@@ -62,11 +59,7 @@ def refresh(text: str) -> Refreshed:
 
     def passage(match: re.Match[str]) -> str:
         new = evaluate(passages, match["call"])
-        return (
-            ""
-            if new == ""
-            else f"<!--begin {match['call']}-->\n{new or match['old']}<!--end-->{match['gap']}"
-        )
+        return f"<!--begin {match['call']}-->\n{new or match['old']}<!--end-->"
 
     page.text = PASSAGE.sub(passage, FIGURE.sub(figure, text))
     for call in CLAIM.findall(text):

@@ -13,7 +13,7 @@ from breakeven_tools.sides import GPU_SIDES
 from breakeven_tools.text import factor, rounded
 from manual import figures, published
 from manual.layout import printed, table
-from manual.published import Missing, row
+from manual.published import row
 
 GPUS = ("h100", "h200")
 
@@ -41,16 +41,7 @@ def output(name: str) -> str:
     return printed(published.text(name))
 
 
-def until_republished(page: str) -> str:
-    """A note that a page's figures are release 1.0's. Returning nothing removes it, markers and all."""
-    if published.is_from_release_1():
-        raise Missing(f"the figures of {page} are release 1.0's")
-    return ""
-
-
 def published_runs() -> str:
-    if published.is_from_release_1():
-        raise Missing("the files come from several commits")
     lines = []
     for gpu in GPUS:
         setting = published.run(gpu).setting

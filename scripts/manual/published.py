@@ -22,11 +22,6 @@ class Missing(Exception):
     """The results lack what a figure needs."""
 
 
-def is_from_release_1() -> bool:
-    """Such results have no rows for what came later, so those figures stay as they were typed."""
-    return run("h100").setting("version") == "1.0.0"
-
-
 def _existing(path: Path) -> Path:
     if not path.exists():
         raise Missing(f"there is no {path.relative_to(RESULTS)}")

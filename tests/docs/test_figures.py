@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from reading_pages import PAGES, ROOT, blocks_of, name_of, prose_of, without_inline_code
 
-from manual import markers, published
+from manual import published
 from manual.markers import CLAIM, FIGURE, PASSAGE, refresh
 
 FOLDERS = sorted(path.parent for path in published.RESULTS.glob("*/suite.json"))
@@ -51,15 +51,9 @@ def test_a_stale_figure_is_rewritten():
         ("<!--begin output absent-->\nOld.\n<!--end-->", "there is no h100/checks/absent.txt"),
     ],
 )
-def test_what_cannot_be_refreshed_is_reported_and_kept(text, fault, monkeypatch):
-    monkeypatch.setattr(markers, "is_from_release_1", lambda: False)
+def test_what_cannot_be_refreshed_is_reported_and_kept(text, fault):
     refreshed = refresh(text)
     assert refreshed.text == text and fault in refreshed.faults[0]
-
-
-def test_a_note_on_the_old_results_goes_with_them(monkeypatch):
-    monkeypatch.setattr(published, "is_from_release_1", lambda: False)
-    assert refresh("A.\n\n<!--begin until_republished it-->\nOld.\n<!--end-->\n\nB.\n").text == "A.\n\nB.\n"
 
 
 def test_the_tutorial_shows_the_commands_that_made_its_output():
@@ -72,7 +66,6 @@ def test_a_published_folder_is_under_3_mb(folder):
     assert sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) < 3e6
 
 
-@pytest.mark.skipif(published.is_from_release_1(), reason="release 1.0 published from several commits")
 def test_the_manuals_results_come_from_one_commit():
     files = [path for gpu in ("h100", "h200") for path in (published.RESULTS / gpu).rglob("*.json")]
     commits = {name_of(path): json.loads(path.read_text())["context"]["breakeven_commit"] for path in files}
