@@ -109,11 +109,7 @@ def staged_transfers() -> str:
         return factor(staged / min(locked))
 
     lines = [[workload, *(ratio(workload, n) for n in sizes.values())] for workload in ("add", "scan")]
-    introduction = (
-        "This is the time of `e2e_staged` over that of the faster of `e2e_page_locked` and `e2e_overlapped`, "
-        "from\n[`staged.json`](../results/h100/checks/staged.json):\n\n"
-    )
-    return introduction + table(["workload", *(f"n = {n}" for n in sizes)], lines)
+    return table(["workload", *(f"n = {n}" for n in sizes)], lines)
 
 
 def unaligned_scans() -> str:
@@ -121,8 +117,7 @@ def unaligned_scans() -> str:
     for n in ("2^24", "2^28"):
         cub, tuned = (f"scan-unaligned:scan_unaligned/gpu_{variant}@{n}" for variant in ("cub", "tuned"))
         lines.append([n, figures.gb_per_s(cub), figures.gb_per_s(tuned), figures.speedup(tuned, cub) + "×"])
-    introduction = "On an H100 that [gives](../results/h100/checks/scan-unaligned.json):\n\n"
-    return introduction + table(["n", "`gpu_cub`, GB/s", "`gpu_tuned`, GB/s", "speed-up"], lines)
+    return table(["n", "`gpu_cub`, GB/s", "`gpu_tuned`, GB/s", "speed-up"], lines)
 
 
 def chunked_scans() -> str:
