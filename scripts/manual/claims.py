@@ -44,10 +44,6 @@ def own_rule_is_as_fast() -> bool:
     return float(figures.own_rule_ns("average")) < LEVEL * built_in.ns / built_in.steps
 
 
-def published_from(commit: str) -> bool:
-    return published.run("h100").setting("commit") == commit
-
-
 def printed(name: str, *words: str) -> bool:
     """A command's saved output has these words."""
     return " ".join(words) in " ".join(published.text(name).split())
