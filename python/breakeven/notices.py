@@ -33,7 +33,7 @@ class Concern(Enum):
     # Of a pipeline.
     OF_STAGES = "{}: {}"
     STAGE_FAILED = "The GPU code of {} failed, so that stage stays on the CPU."
-    PLACEMENT_FAILED = "The placement {} failed when it was run whole, so the chain stays on the CPU instead."
+    PLACEMENT_FAILED = "The placement {} failed when it was run whole, so it is not chosen."
     NO_LIMITS = "The GPU's limits were not measured, so {} has no best case."
     FREE_BUS = "The data sheet has no bus_gb_per_s, so the best case counts the transfers as free."
     BEST_STAGES = (

@@ -11,7 +11,7 @@ from tool_support import call, row, write_run
 
 from breakeven.pipelines import planner
 from breakeven.pipelines.part import FIELD, Part
-from breakeven.pipelines.planner import HOST, Option, Step, fastest
+from breakeven.pipelines.planner import HOST, Option, Step, fastest, runners_up
 
 N = 1000
 
@@ -64,8 +64,14 @@ def test_no_placement_beats_the_planners():
         words = {"".join("cg"[one.place != HOST] for one in options) for ns, options in every if ns == least}
         assert schedule.ns == least and schedule.word in words, seed
         for i, step in enumerate(steps):
-            on_host = min(ns for ns, options in every if options[i].place == HOST)
-            assert losses[step.part.stage] == on_host - least, seed
+            for option in step.options:
+                there = min(ns for ns, options in every if options[i] is option)
+                assert losses[step.part.stage, option.place] == there - least, seed
+        times = sorted(ns for ns, _ in every)
+        rivals = [one.ns for one in runners_up(steps, 3)]
+        assert rivals == sorted(set(rivals)) and set(rivals) <= set(times), seed
+        if times.count(least) == 1:
+            assert rivals[:1] == times[1:2], seed
 
 
 def chain_part(position, count, **more):
@@ -139,6 +145,27 @@ def test_two_stages_repay_the_transfers_that_neither_would_alone(report):
     assert (one["on_gpu"], one["port_next"], one["best_case"]) == (["s0", "s1"], [], False)
     assert (one["predicted_ns"], one["all_cpu_ns"], one["measured_ns"]) == (260e3, 340e3, 270e3)
     assert found["answers"] == []
+
+
+def test_a_rival_that_is_faster_when_run_whole_is_chosen(report):
+    def chosen(*chains):
+        (one,) = report([*three(), *chains])["placements"]
+        return len(one["on_gpu"]), one["predicted_ns"], one["measured_ns"]
+
+    assert chosen(chain_row("ggg", 300), chain_row("ggc", 280)) == (2, 260e3, 280e3)
+    assert chosen(chain_row("ggg", 300), chain_row("ggc", 310)) == (3, 250e3, 300e3)
+    assert chosen(chain_row("ggg", 300), chain_row("ggc", 1, error_occurred=True)) == (3, 250e3, 300e3)
+
+
+def test_a_cpu_that_is_slower_than_predicted_shows_its_measured_time(report):
+    (one,) = report([*stage_rows(0, 1, 200, 10), chain_row("c", 260), chain_row("g", 220)])["placements"]
+    assert (one["on_gpu"], one["predicted_ns"], one["all_cpu_ns"]) == (["s0"], 210e3, 260e3)
+
+
+def test_a_stage_takes_as_long_to_queue_as_it_did_between_its_copies(report):
+    rows = stage_rows(0, 1, 900, 10)
+    rows[-1]["kernel_ns"] = 16e3
+    assert report(rows)["placements"][0]["predicted_ns"] == 216e3
 
 
 def test_code_that_failed_at_any_size_is_not_placed(report):

@@ -15,7 +15,7 @@ from breakeven.runs import Run
 from breakeven.searching.gpu_side import SECONDS_FOR_LIMITS, START_ROWS
 
 STAGES_SHARE = 0.75  # of the time limit
-MOST_CHAIN_ROUNDS = 2  # a placement that fails gives way to another
+MOST_CHAIN_ROUNDS = 2  # the favourite, and then its rivals, or the CPU if it has failed
 
 
 def measure_pipeline(
@@ -66,8 +66,7 @@ def _chains_to_run(program: Program, settings: Settings, run: Run, choice: Choic
         ((plan.name, plan.type, plan.problem), one.n, timed.schedule.word)
         for plan in plans_of(run, choice)
         for one in plan.placements
-        for timed in (one.best, one.today)
-        if not timed.schedule.estimated
+        for timed in one.contenders
     }
     if words := sorted({word for _, _, word in wanted if "g" in word}):
         settings = replace(settings, axes={PLACEMENT_AXIS: words})

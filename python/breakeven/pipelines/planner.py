@@ -6,7 +6,7 @@ linear in the stages, though it grows quickly with the number of arrays that are
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from breakeven.pipelines.part import Part
@@ -130,8 +130,8 @@ def _least(ways: list[tuple[_Held, float]]) -> dict[_Held, float]:
     return least
 
 
-def fastest(steps: Sequence[Step]) -> tuple[Schedule, dict[str, float]]:
-    """And for each stage, the time that would be lost if it alone had to stay on the host."""
+def fastest(steps: Sequence[Step]) -> tuple[Schedule, dict[tuple[str, str], float]]:
+    """And for each stage and place, the time that would be lost if that stage had to run there."""
     layers = _moves(steps)
     to_go: list[dict[_Held, float]] = [{frozenset(): 0}]
     for moves in reversed(layers):
@@ -144,9 +144,25 @@ def fastest(steps: Sequence[Step]) -> tuple[Schedule, dict[str, float]]:
     for step, moves, rest in zip(steps, layers, reversed(to_go), strict=True):
         through = [(so_far[move.before] + move.schedule.ns + rest[move.after], move) for move in moves]
         best_ns = min(ns for ns, _ in through)
-        losses[step.part.stage] = min(ns for ns, move in through if move.place == HOST) - best_ns
+        for option in step.options:
+            there = min(ns for ns, move in through if move.place == option.place)
+            losses[step.part.stage, option.place] = there - best_ns
         _, chosen = min((way for way in through if way[1].before == state), key=lambda way: way[0])
         spans += chosen.schedule.spans
         state = chosen.after
         so_far = _least([(move.after, so_far[move.before] + move.schedule.ns) for move in moves])
     return Schedule(spans), losses
+
+
+def runners_up(steps: Sequence[Step], count: int) -> list[Schedule]:
+    """The quickest few of the placements that are the fastest with one stage moved, the second best first."""
+
+    def held_to(stage: str, place: str) -> list[Step]:
+        return [
+            replace(step, options=[o for o in step.options if step.part.stage != stage or o.place == place])
+            for step in steps
+        ]
+
+    # Stages that move together lose the same time.
+    moves = {round(loss): move for move, loss in fastest(steps)[1].items() if round(loss) > 0}
+    return [fastest(held_to(*moves[loss]))[0] for loss in sorted(moves)[:count]]

@@ -1,5 +1,6 @@
 """The answers for a run's pipelines: a placement at each size, on each GPU."""
 
+import math
 from dataclasses import dataclass, replace
 
 from breakeven.answers.caveats import caveats
@@ -9,12 +10,14 @@ from breakeven.grouping import grouped
 from breakeven.keys import Axes, Json, Key, Kind, Subject, axes_text
 from breakeven.notices import Concern, Notice
 from breakeven.pipelines.part import PLACEMENT_AXIS
-from breakeven.pipelines.planner import Schedule, Step, fastest
+from breakeven.pipelines.planner import HOST, Schedule, Step, fastest, runners_up
 from breakeven.pipelines.stages import Costs, StageRows
 from breakeven.rows import Row
 from breakeven.runs import Run
 from breakeven.series import Basis, Prices, series_of
 from breakeven.text import listed
+
+MOST_CONTENDERS = 3
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,18 @@ class Timed:
 class Placement:
     n: int
     steps: list[Step]
-    all_cpu: Schedule
+    all_cpu: Timed
     best: Timed
     today: Timed  # the best that needs no estimate
+    contenders: list[Timed]  # the placements that are worth running whole
     port_next: list[tuple[str, float]]
+
+    @property
+    def all_cpu_ns(self) -> float:
+        """Where the GPU was chosen against the prediction, it is the measured time that explains why."""
+        predicted = self.all_cpu.schedule.ns
+        overruled = self.today.schedule.ns > predicted
+        return self.all_cpu.measured_ns if overruled and self.all_cpu.measured_ns else predicted
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Plan:
         found = None
         for one in reversed(self.placements):
             schedule, prices = one.best.schedule, self.prices
-            if not (prices and schedule.on_gpu and schedule.ns * prices.gpu < one.all_cpu.ns * prices.cpu):
+            if not (prices and schedule.on_gpu and schedule.ns * prices.gpu < one.all_cpu_ns * prices.cpu):
                 break
             found = one.n
         return found
@@ -71,7 +82,7 @@ class Plan:
     def as_json(self) -> list[Json]:
         shared = {"pipeline": self.name, "type": self.type, "axes": dict(self.problem), "gpu": self.gpu}
         return [
-            {"n": one.n, **one.best.as_json(), "all_cpu_ns": one.all_cpu.ns, "port_next": one.port_next}
+            {"n": one.n, **one.best.as_json(), "all_cpu_ns": one.all_cpu_ns, "port_next": one.port_next}
             | {"best_case": one.best.schedule.estimated or not self.measured, "today": one.today.as_json()}
             | {"cheaper_from_n": self.cheaper_from_n, **shared}
             for one in self.placements
@@ -124,21 +135,29 @@ def _placement(costs: Costs, n: int, whole: dict[tuple[int, str], Row]) -> Place
     if not (steps := costs.steps(n)):
         return None
     all_cpu, _ = fastest([replace(step, options=step.options[:1]) for step in steps])
-    today, _ = fastest(
-        [replace(step, options=[o for o in step.options if not o.estimated]) for step in steps]
-    )
+    ported = [replace(step, options=[o for o in step.options if not o.estimated]) for step in steps]
     best, losses = fastest(steps)
 
     def timed(schedule: Schedule) -> Timed:
-        if schedule.estimated:
-            return Timed(schedule, None)
-        schedule = all_cpu if schedule.word in _failed(whole) else schedule
         row = whole.get((n, schedule.word))
         return Timed(schedule, row.ns if row and not row.error else None)
 
+    favourite, _ = fastest(ported)
+    failed = _failed(whole)
+    today = timed(all_cpu if favourite.word in failed else favourite)
+    contenders = [today]
+    # Predictions tend to be too short, so any placement that is predicted to beat a measured one may do so.
+    if today.measured_ns and favourite.word not in failed:
+        rivals = [one for one in runners_up(ported, MOST_CONTENDERS) if one.word not in failed]
+        contenders += [timed(one) for one in rivals if one.ns < today.measured_ns]
+        today = min(contenders, key=lambda one: one.measured_ns or math.inf)
+
     # A port saves the most when all the other stages are ported too.
-    savings = [(one.part.stage, losses[one.part.stage]) for one in costs.stages if one.part.unported]
-    return Placement(n, steps, all_cpu, timed(best), timed(today), sorted(savings, key=lambda one: -one[1]))
+    savings = [(one.part.stage, losses[one.part.stage, HOST]) for one in costs.stages if one.part.unported]
+    port_next = sorted(savings, key=lambda one: -one[1])
+    return Placement(
+        n, steps, timed(all_cpu), Timed(best, None) if best.estimated else today, today, contenders, port_next
+    )
 
 
 def _failed(whole: dict[tuple[int, str], Row]) -> list[str]:

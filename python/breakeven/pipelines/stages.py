@@ -49,7 +49,9 @@ def _measured(part: Part, case: Case, wait_ns: float) -> list[Option]:
         return []
     uploads = _copies(case, "upload", part.reads, lambda _: row.counters["upload_ns"])
     downloads = _copies(case, "download", part.writes, lambda _: row.counters["download_ns"])
-    return [Option(part.library, max(alone.ns, alone.call_ns - wait_ns), uploads, downloads)]
+    # Between copies, as in a chain, the host's caches are colder, and it takes longer to queue the work.
+    queueing_ns = max(alone.call_ns, row.counters.get("kernel_ns", 0)) - wait_ns
+    return [Option(part.library, max(alone.ns, queueing_ns), uploads, downloads)]
 
 
 @dataclass(frozen=True)

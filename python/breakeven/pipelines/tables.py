@@ -38,10 +38,10 @@ def _line(placement: Placement, timed: Timed) -> dict[str, Cell]:
     return {
         "n": number(placement.n),
         "on the GPU": ", ".join(name + MARK * (name in estimated) for name in schedule.on_gpu) or "nothing",
-        "all on the CPU": number(placement.all_cpu.ns, duration),
+        "all on the CPU": number(placement.all_cpu_ns, duration),
         "predicted": number(schedule.ns, duration),
         "measured": number(timed.measured_ns, duration),
-        "speed-up": number(placement.all_cpu.ns / (timed.measured_ns or schedule.ns), factor)
+        "speed-up": number(placement.all_cpu_ns / (timed.measured_ns or schedule.ns), factor)
         if schedule.on_gpu
         else "",
     }
@@ -69,7 +69,7 @@ def _costs(plan: Plan) -> list[str]:
     if not (prices := plan.prices):
         return []
     last, n = plan.placements[-1], plan.cheaper_from_n
-    on_cpu = rounded(cost_of_a_million(last.all_cpu.ns, prices.cpu))
+    on_cpu = rounded(cost_of_a_million(last.all_cpu_ns, prices.cpu))
     on_gpu = rounded(cost_of_a_million(last.best.schedule.ns, prices.gpu))
     verb = "could be" if last.best.schedule.estimated else "is"
     return [

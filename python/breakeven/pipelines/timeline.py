@@ -18,7 +18,7 @@ LEAST_ZOOM = 3
 
 
 def timeline(plan: Plan, placement: Placement) -> Canvas:
-    bars = {"all on the CPU": placement.all_cpu}
+    bars = {"all on the CPU": placement.all_cpu.schedule}
     if plan.measured and placement.best.schedule.estimated:
         bars["with today's code"] = placement.today.schedule
     bars["best placement"] = placement.best.schedule
