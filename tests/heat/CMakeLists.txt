@@ -4,7 +4,7 @@ breakeven_configure(heat_portable_tests)
 set_target_properties(heat_portable_tests PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 target_link_libraries(heat_portable_tests PRIVATE breakeven_heat_plan GTest::gtest)
 
-breakeven_test(heat_tests SOURCES built_in_test.cpp own_rule_test.cu plan_test.cpp wide_rule_test.cu
+breakeven_test(heat_tests SOURCES built_in_test.cpp column_test.cu own_rule_test.cu plan_test.cpp wide_rule_test.cu
                LIBRARIES breakeven_heat breakeven_cpu heat_portable_tests)
 # The tests' rules also run on the host, whose compiler does not know `#pragma unroll`.
 foreach(target heat_tests heat_portable_tests)

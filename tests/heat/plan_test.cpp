@@ -109,6 +109,16 @@ TEST(GridPlans, EachKernelServesTheGridsThatItIsFor) {
   EXPECT_EQ(plan(3, 512).kernel, Kernel::kColumns);
 }
 
+TEST(GridPlans, NoShortStripOfDoublesWaitsForAnother) {
+  for (std::int64_t side = 3000; side < 9000; side += 250) {
+    const Plan plan = best_plan(test::hopper(), cube({.cell_bytes = 8}, side));
+    ASSERT_EQ(plan.kernel, Kernel::kStrips);
+    const std::int64_t slots = 2L * test::hopper().sms;
+    const std::int64_t waves = (plan.blocks() - plan.x.pieces + slots - 1) / slots;
+    EXPECT_LE(plan.blocks(), waves * slots) << side;
+  }
+}
+
 TEST(GridPlans, ARuleGoesToAKernelThatCanHoldIt) {
   const auto kernel_with = [](Problem problem, Kernel kernel, Build build) {
     problem.builds.at(static_cast<int>(kernel)) = build;
@@ -118,6 +128,9 @@ TEST(GridPlans, ARuleGoesToAKernelThatCanHoldIt) {
   EXPECT_EQ(kernel_with(cube({3, 2}, 512), Kernel::kColumns, {}), Kernel::kColumns);
   EXPECT_EQ(kernel_with(cube({3, 2}, 512), Kernel::kColumns, {.fit = false}), Kernel::kSweeps);
   EXPECT_EQ(kernel_with(cube({3, 2}, 512), Kernel::kColumns, {.spilled_bytes = 2000}), Kernel::kSweeps);
+  EXPECT_EQ(kernel_with(cube({.rank = 3, .radius = 4, .cell_bytes = 8, .source_bytes = 4, .pair = true}, 512),
+                        Kernel::kColumns, {}),
+            Kernel::kColumns);
   EXPECT_EQ(kernel_with(cube({2, 4, 32}, 4096), Kernel::kSweeps, {}), Kernel::kSweeps);
 }
 

@@ -193,6 +193,9 @@ class PlanTrials {
   std::set<bool> outcomes_;
 };
 
+template <int kRank, int kWords, class Rule>
+using BySide = PlanTrials<kRank, Words<kWords>, Rule, EdgesBySide<Words<kWords>>>;
+
 template <class Action>
 std::string refusal(Action action) {
   try {

@@ -9,9 +9,6 @@ namespace {
 
 using gpu::tuned_heat::Kernel;
 
-template <int kRank, int kWords, class Rule>
-using BySide = PlanTrials<kRank, Words<kWords>, Rule, EdgesBySide<Words<kWords>>>;
-
 using Box2D = Sourced<Reach<2, 1, 2, true>, std::uint8_t>;
 using Box3D = Reach<3, 1, 1, true>;
 using Star3D = Sourced<Reach<3, 1, 2, false>, std::uint16_t>;

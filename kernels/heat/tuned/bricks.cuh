@@ -2,69 +2,21 @@
 // it surrounds. So a block keeps only its own brick in shared memory, twice, with a layer of ghost cells
 // around it, and gets new ghosts from its neighbours in every step.
 //
-// They come as letters, through global memory. A letter is one word of a cell and the number of the step,
-// stored and loaded as one atomic value, so it needs no fence. A block works out the cells of its faces
-// first, and the whole brick while their letters travel. The ghosts beyond an edge come by the same way.
+// They come as letters (letters.cuh), by routes that are worked out once (routes.cuh). The letters take about
+// as long as the arithmetic. To send them early, a block would have to work out its faces twice, which costs
+// more than it saves.
 //
 // Every wait ends, since the launch is cooperative and a block sends before it receives. Two sets of letters
 // take turns: a block sends those of step s + 2 only after its neighbours' of step s + 1 have come, which
 // they sent after reading those of step s.
 #pragma once
 
-#include <cuda/atomic>
-
 #include "kernels/heat/tuned/passes.cuh"
+#include "kernels/heat/tuned/routes.cuh"
 #include "kernels/heat/tuned/row.cuh"
 #include "kernels/heat/tuned/spots.cuh"
 
 namespace breakeven::gpu::tuned_heat {
-
-// Numbers the cells of a box's faces, which are kRadius thick and overlap at the box's edges. Coordinates and
-// sides are in the order x, y, z. The numbering is for a box of `room`, and holds for any smaller one.
-template <int kRadius>
-struct Faces {
-  int room[3];
-
-  __device__ int cells_across(int axis) const {
-    return 2 * kRadius * room[(axis + 1) % 3] * room[(axis + 2) % 3];
-  }
-
-  // The number of a cell that is within kRadius of an end of `axis`.
-  __device__ __forceinline__ int number(int axis, const int (&cell)[3], int side) const {
-    const int layer = cell[axis] < kRadius ? cell[axis] : 2 * kRadius + cell[axis] - side;
-    int before = 0;
-#pragma unroll
-    for (int earlier = 0; earlier < 2; ++earlier) before += earlier < axis ? cells_across(earlier) : 0;
-    return before + (layer * room[slow(axis)] + cell[slow(axis)]) * room[fast(axis)] + cell[fast(axis)];
-  }
-
-  // The block calls visit(number, axis, cell, exists) for every number. Each face is first moved outwards.
-  template <class Visit>
-  __device__ __forceinline__ void for_each(const int (&sides)[3], int outwards, Visit visit) const {
-    int before = 0;
-#pragma unroll
-    for (int axis = 0; axis < 3; ++axis) {
-#pragma unroll 1
-      for (int i = threadIdx.x; i < cells_across(axis); i += blockDim.x) {
-        const int line = i / room[fast(axis)];
-        const int layer = line / room[slow(axis)];
-        int cell[3];
-        cell[fast(axis)] = i - line * room[fast(axis)];
-        cell[slow(axis)] = line - layer * room[slow(axis)];
-        cell[axis] = layer < kRadius ? layer : layer - 2 * kRadius + sides[axis];
-        const bool exists = cell[fast(axis)] < sides[fast(axis)] && cell[slow(axis)] < sides[slow(axis)];
-        cell[axis] += layer < kRadius ? -outwards : outwards;
-        visit(before + i, axis, cell,
-              exists && -outwards <= cell[axis] && cell[axis] < sides[axis] + outwards);
-      }
-      before += cells_across(axis);
-    }
-  }
-
- private:
-  __device__ static int fast(int axis) { return axis == 0 ? 1 : 0; }
-  __device__ static int slow(int axis) { return axis == 2 ? 1 : 2; }
-};
 
 // A block's brick. Its tables say once where each thing is, so that a step does no arithmetic on shapes.
 template <class Scheme>
@@ -76,18 +28,18 @@ class Brick {
   __device__ __forceinline__ Brick(const Job<Scheme>& job, const Scheme& scheme)
       : job_(job),
         scheme_(scheme),
-        layout_(job.x.span, job.y.span, job.z.span, kRadius, kCorners, kDeep),
+        layout_(job.x.span, job.y.span, job.z.span, kRadius, Scheme::kSize.corners, kWide, kDeep),
         pieces_{job.x_piece(blockIdx.x), job.y_piece(blockIdx.x), job.z_piece(blockIdx.x)},
         now_(shared_memory<T>()),
         next_(now_ + layout_.cells),
         source_(reinterpret_cast<Source*>(Scheme::kReadsSource ? next_ + layout_.cells : next_)),
-        senders_(reinterpret_cast<unsigned*>(source_ + layout_.cells)),
-        ghosts_(reinterpret_cast<std::uint16_t*>(senders_ + layout_.ghosts)),
-        faces_(ghosts_ + layout_.ghosts),
-        stacks_(faces_ + layout_.letters) {
+        routes_(reinterpret_cast<Route*>(source_ + layout_.cells)),
+        stacks_(reinterpret_cast<Stack*>(routes_ + layout_.parcels)) {
     list_stacks();
-    list_faces();
-    list_ghosts();
+#pragma unroll 1
+    for (int parcel = threadIdx.x; parcel < layout_.parcels; parcel += kThreads)
+      routes_[parcel] = route_of(parcel, job, scheme, layout_);
+    if (threadIdx.x < layout_.parcels) first_route_ = routes_[threadIdx.x];
   }
 
   // Fills both copies. The places that are neither cells nor ghosts get some cell, so that the rule never
@@ -117,18 +69,14 @@ class Brick {
   }
 
   __device__ __forceinline__ void store(T* grid) const {
+    const int columns = pieces_[0].length;
+    const int rows = pieces_[1].length;
 #pragma unroll 1
-    for (int stack = threadIdx.x; stack < layout_.stacks; stack += blockDim.x) {
-      int at = stacks_[stack];
-      if (at == kNone) continue;
-      const int k = at / layout_.plane;
-      const int j = at % layout_.plane / layout_.pitch;
-      T* to = grid + in_grid(origin(0) + at % layout_.pitch - kRadius, origin(1) + j - kRadius,
-                             origin(2) + k - kRadius);
-#pragma unroll
-      for (int i = 0; i < kDeep; ++i, at += layout_.plane, to += job_.plane_cells) {
-        if (at < top()) *to = now_[at];
-      }
+    for (int cell = threadIdx.x; cell < columns * rows * pieces_[2].length; cell += kThreads) {
+      const int x = cell % columns;
+      const int y = cell / columns % rows;
+      const int z = cell / columns / rows;
+      grid[in_grid(origin(0) + x, origin(1) + y, origin(2) + z)] = now_[in_brick(x, y, z)];
     }
   }
 
@@ -136,10 +84,11 @@ class Brick {
   template <class Lookout>
   __device__ __forceinline__ bool step(const Lookout& lookout, bool looking) {
     ++steps_;
-    std::uint64_t* const mail = job_.mail + steps_ % 2 * gridDim.x * kWords * layout_.letters;
-    send(mail + blockIdx.x * kWords * layout_.letters);
+    Letter* const mail = reinterpret_cast<Letter*>(job_.mail) + steps_ % 2 * gridDim.x * inbox_letters();
     const bool moved = step_stacks(lookout, looking);
-    receive<(kWords > 2 ? 1 : 4 / kWords)>(mail, threadIdx.x);
+    __syncthreads();
+    send(mail);
+    receive(mail + blockIdx.x * inbox_letters());
     __syncthreads();
     T* const old = now_;
     now_ = next_;
@@ -148,13 +97,15 @@ class Brick {
   }
 
  private:
-  using Letter = cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>;
   static constexpr int kRadius = Scheme::kRadius;
-  static constexpr bool kCorners = Scheme::kSize.corners;
   static constexpr int kThreads = Scheme::kShapes.brick.threads;
+  static constexpr int kWide = Scheme::kShapes.brick.wide;
   static constexpr int kDeep = Scheme::kShapes.brick.deep;
-  static constexpr int kWords = sizeof(T) / 4;
-  static constexpr int kNone = 0xffff;
+
+  struct alignas(4) Stack {
+    std::uint16_t first;
+    std::uint16_t cells;  // a bit for each that belongs to the brick
+  };
 
   __device__ __forceinline__ const Axis& axis_of(int axis) const {
     return axis == 0 ? job_.x : (axis == 1 ? job_.y : job_.z);
@@ -169,138 +120,99 @@ class Brick {
   __device__ int in_brick(int x, int y, int z) const {
     return (z + kRadius) * layout_.plane + (y + kRadius) * layout_.pitch + x + kRadius;
   }
-  // Where the ghosts above the brick begin.
-  __device__ int top() const { return (pieces_[2].length + kRadius) * layout_.plane; }
-  __device__ Faces<kRadius> faces() const { return {job_.x.span, job_.y.span, job_.z.span}; }
+  __device__ int inbox_letters() const { return Parcel<T>::kLetters * layout_.parcels; }
 
   __device__ __forceinline__ void list_stacks() const {
 #pragma unroll 1
-    for (int stack = threadIdx.x; stack < layout_.stacks; stack += blockDim.x) {
-      const int x = stack % layout_.row_stacks;
-      const int y = stack / layout_.row_stacks % job_.y.span;
-      const int z = stack / layout_.row_stacks / job_.y.span * kDeep;
-      const bool exists = x < pieces_[0].length && y < pieces_[1].length && z < pieces_[2].length;
-      stacks_[stack] = exists ? in_brick(x, y, z) : kNone;
+    for (int number = threadIdx.x; number < layout_.stacks; number += kThreads) {
+      const int y = number % layout_.rows;
+      const int z = number / layout_.rows % layout_.layers * kDeep;
+      const int x = number / layout_.rows / layout_.layers * kWide;
+      unsigned cells = 0;
+#pragma unroll
+      for (int i = 0; i < kDeep * kWide; ++i) {
+        cells |= unsigned{x + i % kWide < pieces_[0].length && z + i / kWide < pieces_[2].length} << i;
+      }
+      stacks_[number] = {static_cast<std::uint16_t>(in_brick(x, y, z)),
+                         static_cast<std::uint16_t>(y < pieces_[1].length ? cells : 0)};
     }
   }
 
-  __device__ __forceinline__ void list_faces() const {
-    faces().for_each({pieces_[0].length, pieces_[1].length, pieces_[2].length}, 0,
-                     [&](int number, int /*axis*/, const int (&cell)[3], bool exists) {
-                       faces_[number] = exists ? in_brick(cell[0], cell[1], cell[2]) : in_brick(0, 0, 0);
-                     });
-  }
-
-  // The ghosts lie just outside the faces, or with corners they are the faces of a larger box. A brick is at
-  // least kRadius thick unless it is alone on its axis, so each ghost's cell lies in the face of some brick.
-  __device__ __forceinline__ void list_ghosts() const {
-    constexpr int kGrown = kCorners ? kRadius : 0;
-    constexpr int kPad = 2 * kGrown;
-    const Faces<kRadius> shell{job_.x.span + kPad, job_.y.span + kPad, job_.z.span + kPad};
-    shell.for_each(
-        {pieces_[0].length + kPad, pieces_[1].length + kPad, pieces_[2].length + kPad}, kRadius - kGrown,
-        [&](int number, int face, const int (&padded)[3], bool exists) {
-          int block = 0;
-          int cell[3];
-          int side = 0;
-#pragma unroll
-          for (int axis = 2; axis >= 0; --axis) {
-            const Axis& cut = axis_of(axis);
-            const int place = padded[axis] - kGrown;
-            const Spot found = spot(axis, place);
-            const bool in_later_face = axis > face && (place < 0 || place >= pieces_[axis].length);
-            exists = exists && !found.fixed() && !in_later_face;
-            const int piece = found.index / cut.span;
-            block = block * static_cast<int>(cut.pieces) + piece;
-            cell[axis] = found.index - piece * cut.span;
-            if (axis == face) side = min(cut.span, static_cast<int>(cut.cells) - piece * cut.span);
-          }
-          ghosts_[number] =
-              exists ? in_brick(padded[0] - kGrown, padded[1] - kGrown, padded[2] - kGrown) : kNone;
-          senders_[number] = exists ? block * kWords * layout_.letters + faces().number(face, cell, side)
-                                    : blockIdx.x * kWords * layout_.letters;
-        });
-  }
-
-  // The next value of the cell that is so many planes `up` from a place.
-  __device__ __forceinline__ T stepped(int at, int up) const {
+  // The next value of the cell that is so many planes `up` and so many cells `along` from a place.
+  __device__ __forceinline__ T stepped(int at, int up, int along) const {
     const T* const cell = now_ + at;
     const auto read = [&](int dz, int dy, int dx) {
-      return (cell + ((up + dz) * layout_.plane + dy * layout_.pitch))[dx];
+      return (cell + ((up + dz) * layout_.plane + dy * layout_.pitch))[along + dx];
     };
-    return scheme_.apply(read, source_[at + up * layout_.plane]);
-  }
-
-  __device__ __forceinline__ void send(std::uint64_t* letters) const {
-#pragma unroll 1
-    for (int number = threadIdx.x; number < layout_.letters; number += kThreads) {
-      const T cell = stepped(faces_[number], 0);
-      unsigned words[kWords];
-      std::memcpy(words, &cell, sizeof(T));
-#pragma unroll
-      for (int w = 0; w < kWords; ++w) {
-        Letter(letters[w * layout_.letters + number])
-            .store(std::uint64_t{steps_} << 32 | words[w], cuda::memory_order_relaxed);
-      }
-    }
+    return scheme_.apply(read, source_[at + up * layout_.plane + along]);
   }
 
   template <class Lookout>
   __device__ __forceinline__ bool step_stacks(const Lookout& lookout, bool looking) const {
     bool moved = false;
 #pragma unroll 1
-    for (int stack = threadIdx.x; stack < layout_.stacks; stack += kThreads) {
-      const int first = stacks_[stack];
-      if (first == kNone) continue;
+    for (int number = threadIdx.x; number < layout_.stacks; number += kThreads) {
+      const Stack stack = stacks_[number];
+      if (stack.cells == 0) continue;
       // Every load comes before the first store, so the compiler loads each cell once.
-      T cells[kDeep];
+      T cells[kDeep * kWide];
 #pragma unroll
-      for (int i = 0; i < kDeep; ++i) cells[i] = stepped(first, i);
+      for (int i = 0; i < kDeep * kWide; ++i) cells[i] = stepped(stack.first, i / kWide, i % kWide);
 #pragma unroll
-      for (int i = 0; i < kDeep; ++i) {
-        if (first >= top() - i * layout_.plane) continue;
-        (next_ + first)[i * layout_.plane] = cells[i];
-        if (looking) moved |= lookout.moves((now_ + first)[i * layout_.plane], cells[i]);
+      for (int i = 0; i < kDeep * kWide; ++i) {
+        if ((stack.cells >> i & 1) == 0) continue;
+        const int at = stack.first + i / kWide * layout_.plane + i % kWide;
+        next_[at] = cells[i];
+        if (looking) moved |= lookout.moves(now_[at], cells[i]);
       }
     }
     return moved;
   }
 
-  // Waits for kCount of the thread's ghosts together, since each letter takes long to come.
-  template <int kCount>
-  __device__ __forceinline__ void receive_together(std::uint64_t* mail, int first) const {
-    std::uint64_t* from[kCount];
+  __device__ __forceinline__ void unpack(const Parcel<T>& parcel, const Route& route) const {
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) from[i] = mail + senders_[first + i * kThreads];
-    unsigned words[kCount][kWords];
-    for (bool waiting = true; waiting;) {
-      std::uint64_t letters[kCount * kWords];
-#pragma unroll
-      for (int i = 0; i < kCount * kWords; ++i) {
-        letters[i] = Letter(from[i / kWords][i % kWords * layout_.letters]).load(cuda::memory_order_relaxed);
-      }
-      waiting = false;
-#pragma unroll
-      for (int i = 0; i < kCount * kWords; ++i) {
-        waiting |= static_cast<unsigned>(letters[i] >> 32) != steps_;
-        words[i / kWords][i % kWords] = static_cast<unsigned>(letters[i]);
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < kCount; ++i) {
-      T cell;
-      std::memcpy(&cell, words[i], sizeof(T));
-      const int at = ghosts_[first + i * kThreads];
-      if (at != kNone) next_[at] = cell;
+    for (int i = 0; i < kParcelCells; ++i) {
+      if (route.ghosts[i] != Route::kNowhere) next_[route.ghosts[i]] = parcel.cell(i);
     }
   }
 
-  template <int kMost>
-  __device__ __forceinline__ void receive(std::uint64_t* mail, int first) const {
+  __device__ __forceinline__ void send(Letter* mail) const {
+    Route route = first_route_;
 #pragma unroll 1
-    for (; first + (kMost - 1) * kThreads < layout_.ghosts; first += kMost * kThreads)
-      receive_together<kMost>(mail, first);
-    if constexpr (kMost > 1) receive<kMost - 1>(mail, first);
+    for (int number = threadIdx.x; number < layout_.parcels;) {
+      Parcel<T> parcel;
+#pragma unroll
+      for (int i = 0; i < kParcelCells; ++i) parcel.put(i, next_[route.faces[i]]);
+      if (route.travels != 0) {
+        parcel.send(mail + route.address, layout_.parcels, steps_);
+      } else {
+        unpack(parcel, route);
+      }
+      number += kThreads;
+      if (number < layout_.parcels) route = routes_[number];
+    }
+  }
+
+  // A thread asks for several parcels together, since each takes long to come.
+  __device__ __forceinline__ void receive(const Letter* inbox) const {
+    constexpr int kTogether = Parcel<T>::kLetters <= 2 ? 3 : 1;
+#pragma unroll 1
+    for (int first = threadIdx.x; first < layout_.parcels; first += kTogether * kThreads) {
+      Route routes[kTogether] = {};
+      Parcel<T> parcels[kTogether];
+#pragma unroll
+      for (int i = 0; i < kTogether; ++i) {
+        const int number = first + i * kThreads;
+        if (number < layout_.parcels) routes[i] = routes_[number];
+        if (routes[i].travels != 0) parcels[i].fetch(inbox + number, layout_.parcels);
+      }
+#pragma unroll
+      for (int i = 0; i < kTogether; ++i) {
+        if (routes[i].travels == 0) continue;
+        while (!parcels[i].is_of(steps_)) parcels[i].fetch(inbox + first + i * kThreads, layout_.parcels);
+        unpack(parcels[i], routes[i]);
+      }
+    }
   }
 
   const Job<Scheme>& job_;
@@ -310,13 +222,10 @@ class Brick {
   T* now_;
   T* next_;
   Source* source_;
-  unsigned*
-      senders_;  // where each ghost's letter is in the mail; one that needs none has the block's own first
-  // Places in the brick: of each ghost, of each letter's cell, and of the first cell of each stack.
-  std::uint16_t* ghosts_;
-  std::uint16_t* faces_;
-  std::uint16_t* stacks_;
-  unsigned steps_ = 0;  // the mail starts as zeros
+  Route* routes_;
+  Stack* stacks_;
+  Route first_route_{};  // the thread's, since the neighbours are waiting for it
+  unsigned steps_ = 0;   // the mail starts as zeros
 };
 
 template <class Scheme, class Watching>

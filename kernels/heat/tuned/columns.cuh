@@ -9,6 +9,7 @@
 #include "kernels/heat/tuned/passes.cuh"
 #include "kernels/heat/tuned/patch.cuh"
 #include "kernels/heat/tuned/pipeline.cuh"
+#include "kernels/heat/tuned/sheets.cuh"
 
 namespace breakeven::gpu::tuned_heat {
 
@@ -21,7 +22,9 @@ struct Column {
   static constexpr int kTall = kShape.tall;
   static constexpr int kStages = kShape.stages;
   static constexpr int kSeamSlots = kShape.seam_slots();
-  static_assert(kShape.barrier_stage < kStages && kShape.fetch_stage < kStages && kStages >= 2);
+  static_assert(kShape.barrier_stage < kStages && kShape.fetch_stage < kStages);
+  // Another stage's barrier parts the last read of a slot from the next write.
+  static_assert(!kCorners || kStages >= 2);
 
   using Cells = Patch<typename Scheme::Cell, kWide, kTall>;
   using Sources = Patch<typename Scheme::Source, kWide, kTall>;
@@ -182,21 +185,20 @@ class PlaneMover {
   int slots_[kKept];
 };
 
-// One step of the middle plane of a window. border_of(dz) is that of a plane, where the kernel shares it.
-template <class Column, class Scheme, class Window, class BorderOf>
+// One step of the middle plane of a window. row_at(dz, j) is a row of a patch or of its border, and
+// wide_at(dz, j) the same with the cells on each side.
+template <class Column, class Scheme, class Window, class RowAt, class WideAt>
 __device__ __forceinline__ auto next_plane(const Scheme& scheme, const Window& window,
-                                           const typename Column::Sources& source, BorderOf border_of) {
+                                           const typename Column::Sources& source, RowAt row_at,
+                                           WideAt wide_at) {
   constexpr int kRadius = Scheme::kRadius;
   constexpr int kReach = Column::kCorners ? kRadius : 0;  // of the rows whose flanks a cell's rule can read
-  WideRow<typename Scheme::Cell, Column::kWide, Column::kLanes, kRadius> rows[2 * kReach + 1]
-                                                                             [Column::kTall + 2 * kReach];
-  const auto row_at = [&](int dz, int j) { return border_of(dz).row(window[kRadius + dz], j); };
+  decltype(wide_at(0, 0)) rows[2 * kReach + 1][Column::kTall + 2 * kReach];
   typename Column::Cells next;
 #pragma unroll
   for (int j = -2 * kReach; j < Column::kTall; ++j) {
 #pragma unroll
-    for (int dz = -kReach; dz <= kReach; ++dz)
-      rows[kReach + dz][j + 2 * kReach] = {row_at(dz, j + kReach), scheme.ends(0)};
+    for (int dz = -kReach; dz <= kReach; ++dz) rows[kReach + dz][j + 2 * kReach] = wide_at(dz, j + kReach);
     if (j < 0) continue;
     Row<typename Scheme::Cell, Column::kWide> line[2 * kRadius + 1];  // from north to south
 #pragma unroll
@@ -226,7 +228,7 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
   using Sources = typename Column::Sources;
   constexpr int kRadius = Scheme::kRadius;
   constexpr int kSlots = Column::kSeamSlots;
-  constexpr int kUnrolled = Column::kCorners || Chunks::kCells < Column::kWide ? 2 : 4;
+  constexpr int kUnrolled = Column::kCorners || Chunks::kCells < Column::kWide ? kSlots : 2 * kSlots;
 
   const Piece x = job.x_piece(block);
   const Piece y = job.y_piece(block);
@@ -234,10 +236,16 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
   const auto own = Column::PatchPlace::within(x.own, y.own);
   wait_for_previous_pass();
   if (!Column::kCorners && reads_corners(scheme, pass.in[0], job.source[0])) return;
-  const Seams<T, Column::kLanes, Column::kWide, kRadius, kSlots * Column::kStages> seams(
-      shared_memory(), scheme.ends(1), pass.in[0]);
-  PlaneMover<Scheme, Column, Chunks> mover(shared_memory() + blockDim.x * seams.kBytesPerThread, job, pass, x,
-                                           y, z);
+  const auto seams = [&] {
+    if constexpr (Column::kShape.sheets) {
+      return Sheets<T, Column::kLanes, Column::kWide, Column::kTall, kSlots * Column::kStages>(
+          shared_memory(), scheme.ends(0), scheme.ends(1));
+    } else {
+      return Seams<T, Column::kLanes, Column::kWide, Column::kTall, kRadius, kSlots * Column::kStages>(
+          shared_memory(), scheme.ends(1), pass.in[0]);
+    }
+  }();
+  PlaneMover<Scheme, Column, Chunks> mover(shared_memory() + seams.bytes(), job, pass, x, y, z);
   Pipeline<Cells, Sources, kRadius, Column::kStages> pipeline(
       z, pass.steps, {Cells::of(pass.in[0]), Sources::of(job.source[0])});
   const int reach = pass.steps * kRadius;
@@ -253,15 +261,24 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
 #pragma unroll
         for (int dz = kPlain ? 1 : -1; dz <= 1; ++dz) seams.share(slot(dz), window[1 + dz]);
         __syncthreads();
+        if constexpr (!Column::kShape.sheets) {
 #pragma unroll
-        for (int dz = -1; dz <= 1; ++dz) borders[1 + dz] = seams.border(slot(dz));
+          for (int dz = -1; dz <= 1; ++dz) borders[1 + dz] = seams.border(slot(dz));
+        }
       } else {
         borders[1] = seams.border(slot(0));
         seams.share(slot(1), window[kRadius + 1]);
         if (stage == Column::kShape.barrier_stage) __syncthreads();
       }
       if (kPlain && stage == Column::kShape.fetch_stage) mover.refill();
-      const Cells next = next_plane<Column>(scheme, window, source, [&](int dz) { return borders[1 + dz]; });
+      const auto row_at = [&](int dz, int j) { return borders[1 + dz].row(window[kRadius + dz], j); };
+      const Cells next = next_plane<Column>(scheme, window, source, row_at, [&](int dz, int j) {
+        if constexpr (Column::kShape.sheets) {
+          return seams.row(slot(dz), window[1 + dz], j);
+        } else {
+          return WideRow<T, Column::kWide, Column::kLanes, kRadius>(row_at(dz, j), scheme.ends(0));
+        }
+      });
       if (lookout.wants(stage)) {
         const auto chosen = z.own.contains(plane) ? own : 0;
         bool moved = false;
@@ -286,11 +303,10 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
 #pragma unroll 1
   for (int index = 0; index < turns;) {
     const int plain_end = index + min(pipeline.plain_slices(index), turns - index);
-    if (index % 2 == 0 && index + kUnrolled <= plain_end) {
+    if (index % kSlots == 0 && index + kUnrolled <= plain_end) {
 #pragma unroll 1
       do {
-        written_out<kUnrolled>(
-            [&](int i) { turn.template operator()<true>(index + i, kSlots == 2 ? i : index + i); });
+        written_out<kUnrolled>([&](int i) { turn.template operator()<true>(index + i, i); });
         index += kUnrolled;
       } while (index + kUnrolled <= plain_end);
     } else {

@@ -105,47 +105,57 @@ struct Border {
   }
 };
 
-// The first and last kRadius rows of every thread's patch, in shared memory, for kSlots patches at a time.
+// The rows within kRadius of either end of every thread's patch, in shared memory, for kSlots patches at a
+// time. A block has at least kRadius rows.
 //
-// The edges of the block cost no instruction. A thread there reads back its own outer rows, which make a
-// copied or a mirrored edge; for a fixed edge it fills those places once, and never writes them again.
-template <class T, int kLanes, int kWide, int kRadius, int kSlots>
+// The edges of the block cost no instruction. A thread there reads rows from inside, which make a copied or a
+// mirrored edge, or those of an extra patch, which hold the values of fixed ones.
+template <class T, int kLanes, int kWide, int kTall, int kRadius, int kSlots>
 class Seams {
   using Cells = Row<T, kWide>;
+  static constexpr int kRows = seam_rows(kTall, kRadius);
+  static constexpr int kRowBytes = kLanes * Cells::kBytes;  // the lanes' packets lie side by side
+  static constexpr int kSlotBytes = kRows * kRowBytes;
+  static constexpr int kPatchBytes = kSlots * kSlotBytes;
+  static_assert(kRows >= 2);
 
  public:
-  static constexpr int kBytesPerThread = kSlots * 2 * kRadius * Cells::kBytes;
+  __device__ static int bytes() { return (blockDim.x / kLanes + 1) * kPatchBytes; }
 
-  // Every slot starts full of what lies beyond `filler`, once the block has passed a barrier.
+  // Every slot starts full of `filler`, once the block has passed a barrier.
   __device__ Seams(std::byte* shared, const Ends<T>& ends, T filler) {
-    constexpr int kToNextPatch = kLanes * kBytesPerThread;
-    const bool first = threadIdx.x < kLanes;
-    const bool last = threadIdx.x + kLanes >= blockDim.x;
-    own_ = shared + threadIdx.x / kLanes * kToNextPatch + threadIdx.x % kLanes * kBytesPerPacket;
+    const int top = threadIdx.x / kLanes * kTall;
+    const int height = blockDim.x / kLanes * kTall;
+    std::byte* const extra = shared + threadIdx.x % kLanes * kBytesPerPacket;
+    const auto row_at = [&](unsigned y) {
+      return extra + (1 + y / kTall) * kPatchBytes + in_slot(y % kTall);
+    };
+    const auto image = [](const Edge<T>& edge, int outside) {
+      return edge.kind == EdgeKind::kMirrored ? outside : 0;
+    };
+    own_ = row_at(top);
 #pragma unroll
     for (int d = 0; d < kRadius; ++d) {
-      const auto own_row = [d](const Edge<T>& edge) { return edge.kind == EdgeKind::kMirrored ? d : 0; };
-      north_[d] = first ? own_ + first_row(own_row(ends.first)) : own_ - kToNextPatch + last_row(d);
-      south_[d] = last ? own_ + last_row(own_row(ends.last)) : own_ + kToNextPatch + first_row(d);
+      const int north = top - 1 - d;
+      const int south = top + kTall + d;
+      north_[d] = row_at(north >= 0 ? north : image(ends.first, -1 - north));
+      south_[d] = row_at(south < height ? south : height - 1 - image(ends.last, south - height));
+      if (north < 0 && ends.first.kind == EdgeKind::kFixed) north_[d] = extra;
+      if (south >= height && ends.last.kind == EdgeKind::kFixed) south_[d] = extra + kRowBytes;
     }
-    shares_first_ = !(first && ends.first.kind == EdgeKind::kFixed);
-    shares_last_ = !(last && ends.last.kind == EdgeKind::kFixed);
 #pragma unroll 1
     for (int slot = 0; slot < kSlots; ++slot) {
-#pragma unroll
-      for (int d = 0; d < kRadius; ++d) {
-        Cells::of(beyond(ends.first, filler, filler)).store(own_ + slot * kSlotBytes + first_row(d), kLanes);
-        Cells::of(beyond(ends.last, filler, filler)).store(own_ + slot * kSlotBytes + last_row(d), kLanes);
-      }
+      share(slot, Patch<T, kWide, kTall>::of(filler));
+      if (top > 0) continue;
+      store(Cells::of(ends.first.value), extra + slot * kSlotBytes);
+      store(Cells::of(ends.last.value), extra + slot * kSlotBytes + kRowBytes);
     }
   }
 
-  template <int kTall>
   __device__ __forceinline__ void share(int slot, const Patch<T, kWide, kTall>& patch) const {
 #pragma unroll
-    for (int d = 0; d < kRadius; ++d) {
-      if (shares_first_) patch.rows[d].store(own_ + slot * kSlotBytes + first_row(d), kLanes);
-      if (shares_last_) patch.rows[kTall - 1 - d].store(own_ + slot * kSlotBytes + last_row(d), kLanes);
+    for (int j = 0; j < kTall; ++j) {
+      if (j < kRadius || j >= kTall - kRadius) store(patch.rows[j], own_ + slot * kSlotBytes + in_slot(j));
     }
   }
 
@@ -154,25 +164,41 @@ class Seams {
     Border<T, kWide, kRadius> border;
 #pragma unroll
     for (int d = 0; d < kRadius; ++d) {
-      border.north[d] = Cells::load(north_[d] + slot * kSlotBytes, kLanes);
-      border.south[d] = Cells::load(south_[d] + slot * kSlotBytes, kLanes);
+      border.north[d] = load(north_[d] + slot * kSlotBytes);
+      border.south[d] = load(south_[d] + slot * kSlotBytes);
     }
     return border;
   }
 
  private:
-  static constexpr int kRowBytes = kLanes * Cells::kBytes;  // the lanes' packets lie side by side
-  static constexpr int kSlotBytes = 2 * kRadius * kRowBytes;
+  // A packet holds the same word of four cells, so a field that the rule reads only at the centre is not
+  // loaded. A number's words stay together, since they must lie in neighbouring registers.
+  static constexpr int kWords = sizeof(T) / 4;
+  static constexpr bool kByField = kWide == 4 && !std::is_arithmetic_v<T> && kWords == 2;
 
-  // Where the row lies that is d in from that end of a patch.
-  __device__ static int first_row(int d) { return d * kRowBytes; }
-  __device__ static int last_row(int d) { return (kRadius + d) * kRowBytes; }
+  template <int kAcross>
+  __device__ __forceinline__ static Cells transposed(Cells row) {
+    constexpr int kCount = kWide * kWords;
+    unsigned words[2][kCount];
+    std::memcpy(words[0], &row, sizeof(row));
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) words[1][i % kAcross * (kCount / kAcross) + i / kAcross] = words[0][i];
+    std::memcpy(&row, words[kByField ? 1 : 0], sizeof(row));
+    return row;
+  }
+
+  __device__ __forceinline__ static void store(const Cells& row, std::byte* to) {
+    transposed<kWords>(row).store(to, kLanes);
+  }
+  __device__ __forceinline__ static Cells load(const std::byte* from) {
+    return transposed<kWide>(Cells::load(from, kLanes));
+  }
+
+  __device__ static int in_slot(int j) { return (j < kRadius ? j : j - (kTall - kRows)) * kRowBytes; }
 
   std::byte* own_;
   const std::byte* north_[kRadius];
   const std::byte* south_[kRadius];
-  bool shares_first_;
-  bool shares_last_;
 };
 
 }  // namespace breakeven::gpu::tuned_heat

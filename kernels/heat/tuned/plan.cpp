@@ -13,6 +13,7 @@ constexpr int kLanesInWarp = 32;
 constexpr int kSchedulers = 4;          // in an SM; each issues one warp's instruction a cycle
 constexpr int kLongestCount = 1 << 29;  // of a launch's steps, or of a piece's cells
 constexpr int kMostWatchedSteps = 32;   // in a pass, since each has a bit in a word
+constexpr int kMostShortBlocks = 6;     // in one slot of a walk; each has a start that the model leaves out
 
 constexpr double kLaunchCycles = 3000;
 constexpr double kQueueingCycles = 4000;  // the host takes so long over a launch
@@ -165,10 +166,9 @@ struct Walk {
 // The best way to cut the axis that a pipeline walks along, with `abreast` blocks to each piece and room for
 // `slots` at once. A block takes `delay` slices more than it has, and `edge_delay` more again at an edge, so
 // the first piece is shortened by that. Blocks start in order, so those of a short last piece can fill the
-// slots that the others leave idle.
+// slots that the others leave idle, up to `most_short` in each.
 Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast, std::int64_t slots,
-               int delay, int edge_delay) {
-  constexpr std::int64_t kMostShortBlocks = 6;  // in one slot; each has a start that the model leaves out
+               std::int64_t most_short, int delay, int edge_delay) {
   Walk best;
   if (periodic && cells < halo) return best;
   const std::int64_t longest = std::min<std::int64_t>(cells + 2 * halo, kLongestCount);
@@ -182,8 +182,9 @@ Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast
     const std::int64_t last = axis.piece(axis.pieces - 1).length + delay + edge_delay;
     const std::int64_t whole_blocks = abreast * (axis.pieces - 1);
     const std::int64_t waves = divide_up(whole_blocks, slots);
-    const std::int64_t left_over = std::max<std::int64_t>(
-        abreast - (waves * slots - whole_blocks) * std::min(whole / last, kMostShortBlocks), 0);
+    const std::int64_t in_a_row = std::min(whole / last, most_short);
+    const std::int64_t left_over =
+        std::max<std::int64_t>(abreast - (waves * slots - whole_blocks) * in_a_row, 0);
     const auto slices = static_cast<double>(waves * whole + divide_up(left_over, slots) * last);
     if (slices < best.slices) best = {axis, slices};
   }
@@ -222,7 +223,7 @@ void add_sweeps(std::vector<Plan>& plans, const Device& device, const Problem& p
   const double issuing =
       warps / kSchedulers * (130 + stack * (25 + 2 * chunk * points(problem) * rule.cell_words()));
   const double scattering = warps * 1.5 * lines * (4 * stack + 2);
-  const double rereading = 1 + 0.2 * rule.radius / stack;
+  const double rereading = 1 + (0.15 + 0.05 * rule.radius) * rule.radius / stack;
   const double moving = moving_cycles(device, problem, rereading * share, share);
   plan.cycles = separate_passes(problem, passes(problem, 1),
                                 std::max({moving, issuing, scattering}) + 0.1 * (issuing + scattering));
@@ -267,9 +268,12 @@ std::vector<Axis> brick_cuts(std::int64_t cells, int most, int radius) {
   return cuts;
 }
 
-// With the built-in rule, and apart from the time that a letter is on its way.
-double brick_step_cycles(const BrickLayout& layout, BrickShape shape) {
-  return 0.6 * (layout.letters + layout.ghosts) + 0.06 * layout.stacks * shape.deep;
+// The wait for the first letter, the others' traffic, and a scheduler's stacks.
+double brick_step_cycles(const BrickLayout& layout, const Problem& problem, double points) {
+  const BrickShape shape = problem.shapes.brick;
+  const double stacks = static_cast<double>(divide_up(layout.stacks, kLanesInWarp * kSchedulers)) + 0.7;
+  return 1350 + problem.rule.cell_words() *
+                    (1.2 * layout.parcels + stacks * shape.wide * shape.deep * (6 + 1.6 * points));
 }
 
 // The cut with the quickest step. It depends only on the grid and the rule's size, so its mail can be
@@ -289,16 +293,17 @@ void add_bricks(std::vector<Plan>& plans, const Device& device, const Problem& p
         Plan plan{Kernel::kBricks, x, y, z};
         if (plan.blocks() > device.sms) break;
         if (std::int64_t{x.span} * y.span * z.span > most_cells) continue;
-        const BrickLayout layout(x.span, y.span, z.span, rule.radius, rule.corners, shape.deep);
-        const double step_cycles = brick_step_cycles(layout, shape);
+        const BrickLayout layout(x.span, y.span, z.span, rule.radius, rule.corners, shape.wide, shape.deep);
+        const double step_cycles = brick_step_cycles(layout, problem, 6 * rule.radius + 1);
         plan.shared_bytes = layout.shared_bytes(rule);
         if (step_cycles >= least || plan.shared_bytes > device.shared_bytes_per_block) continue;
         least = step_cycles;
         plan.threads = shape.threads;
         plan.pass_steps = longest_pass(device, problem);
-        plan.mail_letters = 2 * plan.blocks() * layout.letters * rule.cell_words();
-        plan.cycles = 4 * kLaunchCycles + layout.cells + 3.0 * layout.ghosts +
-                      static_cast<double>(problem.steps) * (1200 + step_cycles * weight(problem));
+        plan.mail_letters = 2 * plan.blocks() * layout.parcels * rule.cell_words();
+        plan.cycles =
+            4 * kLaunchCycles + layout.cells + 9.0 * layout.parcels +
+            static_cast<double>(problem.steps) * brick_step_cycles(layout, problem, points(problem));
         best = plan;
       }
     }
@@ -345,9 +350,12 @@ void add_strips(std::vector<Plan>& plans, const Device& device, const Problem& p
   if (!x || problem.rows > kLongestCount || problem.rows <= rule.radius) return;
   const int resident = std::clamp(static_cast<int>(device.shared_bytes_per_sm / (shared_bytes + 1024)), 1,
                                   shape.blocks_per_sm);
+  // In f64, the older of two blocks gets most of an SM's time, and ends early. A short block that is still
+  // waiting would take its slot, though that SM has no time to spare.
+  const bool unfair = resident > 1 && rule.cell_bytes == 8 && !rule.pair;
   const Walk y =
       best_walk(problem.rows, halo, problem.periodic[1], x->pieces, std::int64_t{resident} * device.sms,
-                2 * shape.warps * shape.warps, rule.cell_bytes == 4 ? 24 : 16);
+                unfair ? 1 : kMostShortBlocks, 2 * shape.warps * shape.warps, rule.cell_bytes == 4 ? 24 : 16);
   if (std::isinf(y.slices)) return;
   const double cells = static_cast<double>(resident) * x->span;
   const double row_cycles =
@@ -377,9 +385,9 @@ void add_columns(std::vector<Plan>& plans, const Device& device, const Problem& 
                               problem.periodic[0], rule.grain(), chunk);
     const int warp_rows = kLanesInWarp / shape.lanes * shape.tall;
     const auto y = cover_axis(problem.rows, warps * warp_rows, halo, problem.periodic[1], warp_rows, 1);
-    if (!x || !y || shared_bytes > device.shared_bytes_per_block) continue;
-    const Walk z =
-        best_walk(problem.planes, halo, problem.periodic[2], x->pieces * y->pieces, device.sms, 12, 0);
+    if (!x || !y || y->span < rule.radius || shared_bytes > device.shared_bytes_per_block) continue;
+    const Walk z = best_walk(problem.planes, halo, problem.periodic[2], x->pieces * y->pieces, device.sms,
+                             kMostShortBlocks, 12, 0);
     if (std::isinf(z.slices)) break;
     // Most of a halo comes from L2.
     const int own = x->stride * y->stride;

@@ -146,8 +146,7 @@ struct Chunks {
   }
 
   // Copies a chunk to shared memory. From sm_80 on it needs no register to wait in, and is complete only
-  // after
-  // __pipeline_wait_prior().
+  // after __pipeline_wait_prior().
   template <class T>
   __device__ __forceinline__ static void start_copy(const T* from, void* to) {
     if constexpr (kUnit<T> >= 4) {
@@ -176,6 +175,7 @@ class WideRow {
 
  public:
   WideRow() = default;
+  __device__ explicit WideRow(const Row<T, kWide + 2 * kRadius>& cells) : cells_(cells) {}
 
   __device__ __forceinline__ WideRow(const Row<T, kWide>& row, const Ends<T>& ends) {
     const unsigned lane = threadIdx.x % kLanes;

@@ -38,7 +38,7 @@ class Runner {
         device_(std::move(device)),
         spare_(grid_.cells()),
         flags_(device_.sms),
-        mail_(kTallies + most_mail_letters(device_, grid_)),
+        mail_(mail_words(most_mail_letters(device_, grid_))),
         // Older code, even on a newer GPU, has nothing in wait_for_previous_pass().
         early_launch_(compiled_capability(step_boxes<Scheme, Unwatched>) >= 90) {
     for (const bool aligned : {false, true}) builds_of<Unwatched>(aligned);
@@ -143,7 +143,7 @@ class Runner {
             .other = spare_.data(),
             .flags = flags_.data(),
             .flag_count = static_cast<unsigned>(flags_.size()),
-            .mail = mail_.data() + kTallies,
+            .mail = mail_.data() + mail_words(0),
             .x = plan.x,
             .y = plan.y,
             .z = plan.z,
@@ -155,8 +155,13 @@ class Runner {
             .aligned = aligned(arrays)};
   }
 
+  // The tallies have a cache line to themselves.
+  static std::size_t mail_words(std::size_t letters) {
+    return (sizeof(Flag) + letters * sizeof(Letter)) / sizeof(std::uint64_t);
+  }
+
   void clear_mail(const Plan& plan, Stream stream) {
-    zero(mail_.span().first(kTallies + plan.mail_letters), stream);
+    zero(mail_.span().first(mail_words(plan.mail_letters)), stream);
   }
 
   template <class Watching>

@@ -72,41 +72,76 @@ constexpr int kSides = 6;  // a box is followed by the value of each fixed edge
 // bricks.cuh
 struct BrickShape {
   int threads;
-  int deep;  // a thread works out this many cells at a time, one above the other
+  // A thread works out a stack of cells at a time, a run along a row in each of several planes.
+  int wide;
+  int deep;
 };
 
 constexpr BrickShape brick_shape(RuleSize rule) {
-  if (rule.light()) return {1024, 8 / rule.cell_words()};
-  return {512, rule.words() > 3 ? 2 : 4};
+  if (rule.light()) return {512, 4, 4 / rule.cell_words()};
+  if (rule.radius == 2 && rule.words() == 1) return {512, 4, 2};
+  return {512, 2, rule.words() > 3 ? 1 : 2};
 }
+
+constexpr int kParcelCells = 3;
 
 // Where things lie in the shared memory of a block that owns a brick of at most x * y * z cells.
 struct BrickLayout {
-  int pitch;  // odd, so that the cells of a west or east face lie in different banks
-  int plane;
-  int cells;       // in one copy of the brick, with its ghosts
-  int row_stacks;  // counting the gaps between rows, where that keeps a warp's cells in different banks
-  int stacks;
-  int letters;
-  int ghosts;
+  static constexpr std::size_t kRouteBytes = 20;
 
-  BREAKEVEN_HOST_DEVICE BrickLayout(int x, int y, int z, int radius, bool corners, int deep) {
-    const int layers = (z + deep - 1) / deep;
+  // Consecutive threads take consecutive rows, and go on in the next layer of stacks. The padding of rows and
+  // planes keeps their cells in different banks.
+  int pitch;
+  int plane;
+  int cells;  // in one copy of the brick, with its ghosts
+  int rows;   // of a layer
+  int layers;
+  int stacks;
+  int parcels = 0;
+
+  BREAKEVEN_HOST_DEVICE BrickLayout(int x, int y, int z, int radius, bool corners, int wide, int deep)
+      : x_(x), y_(y), z_(z), radius_(radius), corners_(corners) {
+    const int runs = (x + wide - 1) / wide;
     const int pad = 2 * radius;
-    pitch = (x + pad) | 1;
-    plane = pitch * (y + pad);
+    layers = (z + deep - 1) / deep;
+    rows = (y + deep - 1) / deep * deep;
+    pitch = (runs * wide + pad) | 1;
+    plane = pitch * (rows + pad);
+    plane += (rows / deep * pitch - plane) & (32 / deep - 1);
     cells = (plane * (layers * deep + pad) + 15) / 16 * 16;
-    row_stacks = x % 32 == 0 ? x : pitch;
-    stacks = row_stacks * y * layers;
-    letters = pad * (x * y + x * z + y * z);
-    ghosts = corners ? pad * ((x + pad) * (y + pad) + (x + y + 2 * pad) * (z + pad)) : letters;
+    stacks = runs * rows * layers;
+    for (int axes = 1; axes < 8; ++axes) parcels += parcels_beyond(axes);
+  }
+
+  // For the ghosts that lie beyond either end of each axis that has a bit in `axes`, and of no other.
+  BREAKEVEN_HOST_DEVICE int parcels_beyond(int axes) const {
+    const int count = (axes & 1) + (axes >> 1 & 1) + (axes >> 2);
+    if (count > 1 && !corners_) return 0;
+    const int slab = ((axes & 1) != 0 ? radius_ : x_) * ((axes & 2) != 0 ? radius_ : y_) *
+                     ((axes & 4) != 0 ? radius_ : z_);
+    // Two letters fill a sector of the cache. Whole warps keep the rows of a large slab in different banks.
+    const int together = slab % 32 == 0 && slab >= 512 ? 32 : 2;
+    return (slab + together * kParcelCells - 1) / (together * kParcelCells) * together << count;
   }
 
   std::size_t shared_bytes(RuleSize rule) const {
-    return std::size_t(cells) * (2 * rule.cell_bytes + rule.source_bytes) + 6UL * ghosts +
-           2UL * (stacks + letters);
+    return std::size_t(cells) * (2 * rule.cell_bytes + rule.source_bytes) + kRouteBytes * parcels +
+           4UL * stacks;
   }
+
+ private:
+  int x_, y_, z_, radius_;
+  bool corners_;
 };
+
+// patch.cuh
+BREAKEVEN_HOST_DEVICE constexpr int seam_rows(int tall, int radius) {
+  return tall < 2 * radius ? tall : 2 * radius;
+}
+
+constexpr std::size_t seam_bytes(RuleSize rule, int lanes, int wide, int tall, int warps, int slots) {
+  return std::size_t(32 * warps + lanes) * wide * rule.cell_bytes * seam_rows(tall, rule.radius) * slots;
+}
 
 // tiles.cuh
 struct TileShape {
@@ -116,7 +151,7 @@ struct TileShape {
   int most_warps;
 
   constexpr std::size_t shared_bytes(RuleSize rule, int warps) const {
-    return std::size_t{4} * rule.radius * warps * 32 * wide * rule.cell_bytes;
+    return seam_bytes(rule, lanes, wide, tall, warps, 2);
   }
 };
 
@@ -175,32 +210,44 @@ struct ColumnShape {
   // Where in a turn the block meets, and where it fetches. Any stage gives the same result.
   int barrier_stage = 0;
   int fetch_stage = 1;
+  bool sheets = false;  // the threads share whole planes (sheets.cuh), and not only seams
 
-  constexpr int seam_slots() const { return corners ? 4 : 2; }  // of a stage
+  constexpr int seam_slots() const { return corners ? 3 : 2; }  // of a stage
 
   constexpr std::size_t shared_bytes(RuleSize rule, int warps) const {
-    const int seam_rows = stages * seam_slots() * 2 * rule.radius;
-    return std::size_t{32} * warps * wide *
-           (seam_rows * rule.cell_bytes + ring * tall * (rule.cell_bytes + rule.source_bytes));
+    const std::size_t cells = std::size_t{32} * warps * wide * tall;
+    const int slots = stages * seam_slots();
+    return (sheets ? slots * (cells + cells / 32) * rule.cell_bytes
+                   : seam_bytes(rule, lanes, wide, tall, warps, slots)) +
+           ring * cells * (rule.cell_bytes + rule.source_bytes);
   }
 };
 
 constexpr ColumnShape column_shape(RuleSize rule, bool corners) {
   if (rule.rank == 2 || !(corners ? rule.corners && rule.radius == 1 : rule.star)) return {};
   const int wide = (rule.radius + rule.grain() - 1) / rule.grain() * rule.grain();
-  const int rows =
-      ((corners ? 96 : 144) - rule.working_words()) / (wide * rule.stage_words());  // of all stages
+  const int row_words = wide * rule.stage_words();
+  const int rows = ((corners ? 96 : 144) - rule.working_words()) / row_words;  // of all stages
   const int tall = std::max({std::min({16 / (wide * rule.cell_words()), rows / 2, 4}), rule.radius, 2});
-  const int stages = rows / tall;
-  if (stages < 2) return {};
-  ColumnShape shape{.lanes = wide < 4 ? 32 : 16, .wide = wide, .tall = tall, .stages = stages, .ring = 4};
+  ColumnShape shape{
+      .lanes = wide < 4 ? 32 : 16, .wide = wide, .tall = tall, .stages = rows / tall, .ring = 4};
   shape.corners = corners;
-  if (corners || !rule.light() || stages < 3) return shape;
+  shape.sheets = corners && rule.cell_bytes == 8 && rule.source_bytes == 0;
+  if (shape.stages < 2) {
+    // One stage still beats sweeps, whose neighbours all come through the caches. It is bound by the memory,
+    // and with more planes on their way, L2 would lose a halo before the next block came for it.
+    if (corners || 2 * row_words > 160 || rule.cell_bytes < 8) return {};
+    return {.lanes = shape.lanes, .wide = wide, .tall = 2, .stages = 1, .ring = 3, .fetch_stage = 0};
+  }
+  if (!corners && rule.radius == 2 && rule.words() == 1) {
+    shape.tall = shape.stages = 3;
+    return shape;
+  }
+  if (corners || !rule.light() || shape.stages < 3) return shape;
 
   // The lightest rules are bound by the instructions that they issue, so the order of those matters.
   if (rule.cell_bytes == 8 && rule.source_bytes == 0) {
     shape.barrier_stage = 2;
-    shape.ring = 6;
     return shape;
   }
   shape.fetch_stage = 2;

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kTileShape<Scheme, kLarge>.most_warps* kWarp, 
   Cells cells = Cells::of(job.in[0]);
   auto source = Patch<typename Scheme::Source, kWide, kTall>::of(job.source[0]);
   if constexpr (Scheme::kReadsSource) load(job.source, own | halo, source);
-  const Seams<T, kLanes, kWide, kRadius, 2> seams(shared_memory(), scheme.ends(1), job.in[0]);
+  const Seams<T, kLanes, kWide, kTall, kRadius, 2> seams(shared_memory(), scheme.ends(1), job.in[0]);
 
   // All warps reach the same point at about the same time, so none hides another's waiting. Each hides its
   // own: inner rows come before and after those that need the seams. The seams' two slots take turns, so one
