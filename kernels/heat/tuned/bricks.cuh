@@ -193,25 +193,25 @@ class Brick {
     }
   }
 
-  // A thread asks for several parcels together, since each takes long to come.
+  // A thread asks for one parcel before it waits for the one before, since each takes long to come.
   __device__ __forceinline__ void receive(const Letter* inbox) const {
-    constexpr int kTogether = Parcel<T>::kLetters <= 2 ? 3 : 1;
+    Route route = first_route_;
+    Parcel<T> parcel{};
+    if (route.travels != 0) parcel.fetch(inbox + threadIdx.x, layout_.parcels);
 #pragma unroll 1
-    for (int first = threadIdx.x; first < layout_.parcels; first += kTogether * kThreads) {
-      Route routes[kTogether] = {};
-      Parcel<T> parcels[kTogether];
-#pragma unroll
-      for (int i = 0; i < kTogether; ++i) {
-        const int number = first + i * kThreads;
-        if (number < layout_.parcels) routes[i] = routes_[number];
-        if (routes[i].travels != 0) parcels[i].fetch(inbox + number, layout_.parcels);
+    for (int number = threadIdx.x; number < layout_.parcels; number += kThreads) {
+      Route next_route{};
+      Parcel<T> next{};
+      if (number + kThreads < layout_.parcels) {
+        next_route = routes_[number + kThreads];
+        if (next_route.travels != 0) next.fetch(inbox + number + kThreads, layout_.parcels);
       }
-#pragma unroll
-      for (int i = 0; i < kTogether; ++i) {
-        if (routes[i].travels == 0) continue;
-        while (!parcels[i].is_of(steps_)) parcels[i].fetch(inbox + first + i * kThreads, layout_.parcels);
-        unpack(parcels[i], routes[i]);
+      if (route.travels != 0) {
+        while (!parcel.is_of(steps_)) parcel.fetch(inbox + number, layout_.parcels);
+        unpack(parcel, route);
       }
+      route = next_route;
+      parcel = next;
     }
   }
 

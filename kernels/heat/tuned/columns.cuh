@@ -1,5 +1,5 @@
 // Large 3-D grids. A block walks up a column, some tens of cells each way, with a pipeline of steps whose
-// planes fill its registers.
+// planes fill its registers. A heavy rule has room for only one step.
 //
 // Most rules read only along the three axes through a cell. A stage then shares the seams of a plane
 // a turn before that becomes the middle one, so one barrier, anywhere in the turn, serves all the stages. A
@@ -239,7 +239,7 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
   const auto seams = [&] {
     if constexpr (Column::kShape.sheets) {
       return Sheets<T, Column::kLanes, Column::kWide, Column::kTall, kSlots * Column::kStages>(
-          shared_memory(), scheme.ends(0), scheme.ends(1));
+          shared_memory(), scheme.ends(0), scheme.ends(1), pass.in[0]);
     } else {
       return Seams<T, Column::kLanes, Column::kWide, Column::kTall, kRadius, kSlots * Column::kStages>(
           shared_memory(), scheme.ends(1), pass.in[0]);
@@ -248,6 +248,10 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
   PlaneMover<Scheme, Column, Chunks> mover(shared_memory() + seams.bytes(), job, pass, x, y, z);
   Pipeline<Cells, Sources, kRadius, Column::kStages> pipeline(
       z, pass.steps, {Cells::of(pass.in[0]), Sources::of(job.source[0])});
+  using Wide = WideRow<T, Column::kWide, Column::kLanes, kRadius>;
+  // Sheets are bound by their loads, so the cells beside the middle plane's rows are kept for the next turn.
+  Wide kept[Column::kStages][Column::kTall];
+  if constexpr (Column::kShape.sheets) fill(kept, Wide(Row<T, Column::kWide + 2>::of(pass.in[0])));
   const int reach = pass.steps * kRadius;
   __syncthreads();
 
@@ -274,9 +278,14 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
       const auto row_at = [&](int dz, int j) { return borders[1 + dz].row(window[kRadius + dz], j); };
       const Cells next = next_plane<Column>(scheme, window, source, row_at, [&](int dz, int j) {
         if constexpr (Column::kShape.sheets) {
-          return seams.row(slot(dz), window[1 + dz], j);
+          Wide row = seams.row(slot(dz), window[1 + dz], j);
+          if (0 <= j && j < Column::kTall) {
+            if (kPlain && dz == -1) row = {window[0].rows[j], kept[stage][j]};
+            if (dz == 0) kept[stage][j] = row;
+          }
+          return row;
         } else {
-          return WideRow<T, Column::kWide, Column::kLanes, kRadius>(row_at(dz, j), scheme.ends(0));
+          return Wide(row_at(dz, j), scheme.ends(0));
         }
       });
       if (lookout.wants(stage)) {

@@ -9,7 +9,7 @@
 //   tiles.cuh    smaller 2-D grids               a whole tile, in registers
 //   bricks.cuh   smaller 3-D grids               a whole brick, in shared memory
 //   boxes.cuh    tiny grids, and thin ones       a whole box, in shared memory
-//   sweeps.cuh   few steps, and the heavy rules  nothing from step to step
+//   sweeps.cuh   few steps, the heaviest rules   nothing from step to step
 #pragma once
 
 #include "kernels/cuda/attributes.cuh"

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/heat/tuned/shapes.hpp"
 #include "kernels/stencil/tuned/refusals.cuh"
@@ -127,9 +128,9 @@ struct Scheme {
 
   static constexpr int kRank = kRankOfGrid;
   static constexpr int kRadius = kRadiusOf<Rule>;
-  static constexpr bool kReadsSource =
-      kTakes<Rule, Around<T, kRank, kRadius, AnyRead<T>>, typename SourceOf<Rule, T>::Type>;
-  static_assert(kReadsSource || kTakesAlone<Rule, Around<T, kRank, kRadius, AnyRead<T>>>,
+  using AnyAround = Around<T, kRank, kRadius, AnyRead<T>>;
+  static constexpr bool kReadsSource = kTakes<Rule, AnyAround, typename SourceOf<Rule, T>::Type>;
+  static_assert(kReadsSource || kTakesAlone<Rule, AnyAround>,
                 "a rule has a const call operator, which takes the cells around one, and perhaps a source");
   // The kernels carry a source for every rule. Without one it is the grid itself, and the compiler drops it.
   using Source = std::conditional_t<kReadsSource, typename SourceOf<Rule, T>::Type, T>;
@@ -154,9 +155,12 @@ struct Scheme {
     bool too_far = false;  // a branch in each read would take far longer to compile
     const Around<T, kRank, kRadius, Read> u(read, &too_far);
     T next;
+    // Without these assertions, nvcc would warn that the rule is never called with AnyAround.
     if constexpr (kReadsSource) {
+      static_assert(std::is_assignable_v<T&, decltype(rule(std::declval<AnyAround>(), source))>);
       next = rule(u, source);
     } else {
+      static_assert(std::is_assignable_v<T&, decltype(rule(std::declval<AnyAround>()))>);
       next = rule(u);
     }
     if (too_far) refuse_far_read();

@@ -234,9 +234,9 @@ constexpr ColumnShape column_shape(RuleSize rule, bool corners) {
   shape.corners = corners;
   shape.sheets = corners && rule.cell_bytes == 8 && rule.source_bytes == 0;
   if (shape.stages < 2) {
-    // One stage still beats sweeps, whose neighbours all come through the caches. It is bound by the memory,
-    // and with more planes on their way, L2 would lose a halo before the next block came for it.
-    if (corners || 2 * row_words > 160 || rule.cell_bytes < 8) return {};
+    // With cells of eight bytes, one stage still beats sweeps, whose neighbours all come through the caches.
+    // With more planes on their way, L2 would lose a halo before the next block came for it.
+    if (corners || 2 * row_words > 160 || rule.cell_bytes != 8) return {};
     return {.lanes = shape.lanes, .wide = wide, .tall = 2, .stages = 1, .ring = 3, .fetch_stage = 0};
   }
   if (!corners && rule.radius == 2 && rule.words() == 1) {

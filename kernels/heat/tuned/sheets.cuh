@@ -21,15 +21,19 @@ class Sheets {
  public:
   __device__ static int bytes() { return blockDim.x / kLanes * kPatchBytes; }
 
-  // With a radius of 1, a mirrored edge is a copied one.
-  __device__ Sheets(std::byte* shared, const Ends<T>& x_ends, const Ends<T>& y_ends)
+  // Every slot starts full of `filler`, once the block has passed a barrier. With a radius of 1, a mirrored
+  // edge is a copied one.
+  __device__ Sheets(std::byte* shared, const Ends<T>& x_ends, const Ends<T>& y_ends, T filler)
       : x_ends_(x_ends),
         y_ends_(y_ends),
         own_(shared + threadIdx.x / kLanes * kPatchBytes + lane() * sizeof(T)),
         to_north_(first() ? 0 : kSlotBytes - kRowBytes - kPatchBytes),
         to_south_(last() ? kSlotBytes - kRowBytes : kPatchBytes),
         to_west_(lane() == 0 ? 0 : kRowBytes - kColumnBytes - int{sizeof(T)}),
-        to_east_(lane() == kLanes - 1 ? kRowBytes - kColumnBytes : int{sizeof(T)}) {}
+        to_east_(lane() == kLanes - 1 ? kRowBytes - kColumnBytes : int{sizeof(T)}) {
+#pragma unroll 1
+    for (int slot = 0; slot < kSlots; ++slot) share(slot, Patch<T, kWide, kTall>::of(filler));
+  }
 
   __device__ __forceinline__ void share(int slot, const Patch<T, kWide, kTall>& patch) const {
 #pragma unroll
