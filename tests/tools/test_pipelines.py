@@ -168,6 +168,17 @@ def test_a_stage_takes_as_long_to_queue_as_it_did_between_its_copies(report):
     assert report(rows)["placements"][0]["predicted_ns"] == 216e3
 
 
+@pytest.mark.parametrize(("extra_us", "predicted_us"), [((7, 3), 300), ((-5, 900), 390)])
+def test_the_cpu_stages_beside_a_copy_have_cold_caches(report, extra_us, predicted_us):
+    rows = (
+        stage_rows(0, 3, 40, cpu_only=True) + stage_rows(1, 3, 900, 10) + stage_rows(2, 3, 40, cpu_only=True)
+    )
+    for entry, us in zip((rows[0], rows[-1]), extra_us, strict=True):
+        entry["new_input_ns"] = 1e3 * (40 + us)
+    (one,) = report(rows)["placements"]
+    assert (one["on_gpu"], one["predicted_ns"], one["all_cpu_ns"]) == (["s1"], 1e3 * predicted_us, 980e3)
+
+
 def test_code_that_failed_at_any_size_is_not_placed(report):
     found = report(three() + stage_rows(1, 3, 150, 10, n=10, error="wrong result"))
     assert found["placements"][0]["on_gpu"] == []

@@ -1,7 +1,7 @@
 """What each stage costs in each place: from its rows where it has GPU code, and else its best case."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from breakeven.estimate.complete import best_case
@@ -54,6 +54,12 @@ def _measured(part: Part, case: Case, wait_ns: float) -> list[Option]:
     return [Option(part.library, max(alone.ns, queueing_ns), uploads, downloads)]
 
 
+def _cold_ns(case: Case) -> float:
+    """How much longer the CPU took on an input that it had not read before."""
+    row = ANY_CPU.best(case)
+    return max(row.counters.get("new_input_ns", 0) - row.ns, 0) if row else 0
+
+
 @dataclass(frozen=True)
 class Costs:
     stages: list[StageRows]
@@ -71,13 +77,42 @@ class Costs:
     def steps(self, n: int) -> list[Step]:
         """None if a stage has no CPU time at that size."""
         steps = []
-        for stage in self.stages:
-            case = _case(stage.series, n)
+        cases = [_case(stage.series, n) for stage in self.stages]
+        for stage, case in zip(self.stages, cases, strict=True):
             if not (ns := ANY_CPU.ns(case)):
                 return []
             on_gpu = _measured(stage.part, case, self.wait_ns) if self.measured and stage.may_move else []
+            on_gpu = [self._with_cold_caches(option, stage.part, cases) for option in on_gpu]
             steps.append(Step(stage.part, [Option(HOST, ns), *on_gpu, *self._perfect(stage.part, n)]))
         return steps
+
+    def _with_cold_caches(self, option: Option, part: Part, cases: list[Case]) -> Option:
+        """The CPU stage at the other end of a copy loses that array from its caches, which it had alone."""
+
+        def slowed(copies: Mapping[str, float], others: dict[str, int]) -> dict[str, float]:
+            # One call is a noisy measure, and no cache miss takes as long as the copy itself.
+            return {
+                array: ns + (min(_cold_ns(cases[others[array]]), ns) if array in others else 0)
+                for array, ns in copies.items()
+            }
+
+        writers, readers = self._neighbours[part.position]
+        return replace(
+            option, uploads=slowed(option.uploads, writers), downloads=slowed(option.downloads, readers)
+        )
+
+    @cached_property
+    def _neighbours(self) -> list[tuple[dict[str, int], dict[str, int]]]:
+        """For each stage, which stage last wrote each of its inputs, and which first reads each output."""
+        found: list[tuple[dict[str, int], dict[str, int]]] = []
+        last_writer: dict[str, int] = {}
+        for position, stage in enumerate(self.stages):
+            writers = {array: last_writer[array] for array in stage.part.reads if array in last_writer}
+            found.append((writers, {}))
+            for array, writer in writers.items():
+                found[writer][1].setdefault(array, position)
+            last_writer |= dict.fromkeys(stage.part.writes, position)
+        return found
 
     @cached_property
     def _libraries(self) -> list[str]:
