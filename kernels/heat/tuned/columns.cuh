@@ -26,6 +26,9 @@ struct Column {
   // Another stage's barrier parts the last read of a slot from the next write.
   static_assert(!kCorners || kStages >= 2);
 
+  // A lone stage gets each plane of the source just as it needs it, and so keeps none in registers.
+  static constexpr int kSourceLag = kStages == 1 ? Scheme::kRadius : 0;
+
   using Cells = Patch<typename Scheme::Cell, kWide, kTall>;
   using Sources = Patch<typename Scheme::Source, kWide, kTall>;
   using PatchPlace = Place<kLanes, kWide, kTall>;
@@ -56,7 +59,9 @@ class PlaneMover {
         place_(job, y),
         own_(pinned_shared(shared + threadIdx.x / kWarp * kPlanes * kSlotBytes + in_patch() * sizeof(T))),
         plane_(job.z.wrapped(z.origin) * job.plane_cells),
+        source_plane_(plane_),
         planes_left_(z.length),
+        planes_(z.length),
         owned_(place_.template within<Chunks::kCells>(x.own, y.own)) {
     // An overhang is no longer than the lanes' chunks together, so only a lane's outer two can wrap.
     const int column = static_cast<int>(x.origin) + place_.lane() * Chunks::kCells;
@@ -115,6 +120,7 @@ class PlaneMover {
   }
 
  private:
+  static constexpr int kLag = Column::kSourceLag;
   static constexpr int kPlanes = Column::kShape.ring;
   static constexpr int kKept = Column::kShape.rereads ? 3 : 1;  // the rest are on their way
   // A slot has the rows of the warp's patches, and then those of the source.
@@ -149,8 +155,8 @@ class PlaneMover {
   }
 
   template <class V>
-  __device__ __forceinline__ void fetch_from(const V* grid, int slot) const {
-    place_.for_each_row(grid + (plane_ + offset_), [&](int j, const V* row) {
+  __device__ __forceinline__ void fetch_from(const V* grid, std::int64_t plane, int slot) const {
+    place_.for_each_row(grid + (plane + offset_), [&](int j, const V* row) {
 #pragma unroll
       for (int i = 0; i < kChunks; ++i) {
         const int wrapped = i == 0 ? 0 : (i + 1 == kChunks ? tail_ : unwrap_ + i * kStride);
@@ -160,14 +166,17 @@ class PlaneMover {
   }
 
   __device__ __forceinline__ void fetch(int slot) const {
-    fetch_from(in_, slot);
-    if constexpr (Scheme::kReadsSource) fetch_from(job_.source, slot + kToSource);
+    fetch_from(in_, plane_, slot);
+    if constexpr (Scheme::kReadsSource)
+      fetch_from(job_.source, kLag > 0 ? source_plane_ : plane_, slot + kToSource);
     __pipeline_commit();
   }
 
   __device__ __forceinline__ void move_up() {
     if (--planes_left_ > 0) plane_ += job_.plane_cells;
     if (plane_ == job_.cells) plane_ = 0;
+    if (-kLag < planes_left_ && planes_left_ < planes_ - kLag) source_plane_ += job_.plane_cells;
+    if (source_plane_ == job_.cells) source_plane_ = 0;
   }
 
   const Job<Scheme>& job_;
@@ -175,11 +184,13 @@ class PlaneMover {
   T* out_;
   ChunkPlace place_;
   std::byte* own_;
-  std::int64_t plane_;   // where the next plane to fetch starts in the grid
+  std::int64_t plane_;  // where the next plane to fetch starts in the grid
+  std::int64_t source_plane_;
   std::int64_t offset_;  // from there to the lane's first chunk
   int unwrap_;           // and on to where that would be without wrapping,
   int tail_;             // or to the lane's last chunk
   int planes_left_;
+  int planes_;
   typename ChunkPlace::Mask owned_;
   int free_ = 0;
   int slots_[kKept];
@@ -257,7 +268,13 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
 
   // Feeds one plane to the pipeline. `phase` is the same as `index`, modulo kSlots.
   const auto turn = [&]<bool kPlain>(int index, unsigned phase) {
-    const auto step = [&](bool /*plain*/, int stage, int plane, const auto& window, const Sources& source) {
+    mover.advance();
+    if (!kPlain) mover.refill();
+    if constexpr (Column::kShape.rereads) pipeline.remind(mover.oldest().cells);
+    const auto newest = mover.newest();
+
+    const auto step = [&](bool /*plain*/, int stage, int plane, const auto& window, const Sources& held) {
+      const Sources& source = Column::kSourceLag > 0 ? newest.source : held;
       const auto slot = [&](int dz) { return stage * kSlots + (phase + kSlots - 1 + dz) % kSlots; };
       Border<T, Column::kWide, kRadius> borders[3];
       if constexpr (Column::kCorners) {
@@ -299,11 +316,7 @@ __device__ __forceinline__ void walk_column(const Job<Scheme>& job, const Scheme
       }
       return next;
     };
-
-    mover.advance();
-    if (!kPlain) mover.refill();
-    if constexpr (Column::kShape.rereads) pipeline.remind(mover.oldest().cells);
-    mover.store(pipeline.template feed<kPlain>(index, mover.newest(), scheme.ends(2), step).cells,
+    mover.store(pipeline.template feed<kPlain>(index, newest, scheme.ends(2), step).cells,
                 index >= z.own.begin + reach);
   };
 

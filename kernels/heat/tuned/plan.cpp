@@ -95,9 +95,9 @@ double memory_bytes_per_cycle(const Device& device) {
 double moving_cycles(const Device& device, const Problem& problem, double read, double written) {
   const RuleSize& rule = problem.rule;
   const double bytes = static_cast<double>(problem.cells()) * (2 * rule.cell_bytes + rule.source_bytes);
-  const bool cached = bytes <= 0.6 * static_cast<double>(device.l2_bytes);
-  return (read * (rule.cell_bytes + rule.source_bytes) + written * rule.cell_bytes) /
-         (cached ? kCachedBytesPerCycle : memory_bytes_per_cycle(device));
+  const double missed = std::clamp(bytes / (0.6 * static_cast<double>(device.l2_bytes)) - 1, 0.0, 1.0);
+  return (read * (rule.cell_bytes + rule.source_bytes) + written * rule.cell_bytes) *
+         std::lerp(1 / kCachedBytesPerCycle, 1 / memory_bytes_per_cycle(device), missed);
 }
 
 // The cycles for an SM to issue, for each of its threads, what is so many instructions with the built-in

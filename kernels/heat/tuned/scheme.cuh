@@ -130,8 +130,9 @@ struct Scheme {
   static constexpr int kRadius = kRadiusOf<Rule>;
   using AnyAround = Around<T, kRank, kRadius, AnyRead<T>>;
   static constexpr bool kReadsSource = kTakes<Rule, AnyAround, typename SourceOf<Rule, T>::Type>;
-  static_assert(kReadsSource || kTakesAlone<Rule, AnyAround>,
-                "a rule has a const call operator, which takes the cells around one, and perhaps a source");
+  static_assert(
+      kReadsSource || kTakesAlone<Rule, AnyAround>,
+      "a rule needs a const call operator, which takes a cell's neighbourhood and perhaps a source");
   // The kernels carry a source for every rule. Without one it is the grid itself, and the compiler drops it.
   using Source = std::conditional_t<kReadsSource, typename SourceOf<Rule, T>::Type, T>;
   static constexpr int kSourceBytes = kReadsSource ? sizeof(Source) : 0;

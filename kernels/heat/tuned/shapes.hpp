@@ -226,8 +226,8 @@ struct ColumnShape {
 constexpr ColumnShape column_shape(RuleSize rule, bool corners) {
   if (rule.rank == 2 || !(corners ? rule.corners && rule.radius == 1 : rule.star)) return {};
   const int wide = (rule.radius + rule.grain() - 1) / rule.grain() * rule.grain();
-  const int row_words = wide * rule.stage_words();
-  const int rows = ((corners ? 96 : 144) - rule.working_words()) / row_words;  // of all stages
+  const int rows =
+      ((corners ? 96 : 144) - rule.working_words()) / (wide * rule.stage_words());  // of all stages
   const int tall = std::max({std::min({16 / (wide * rule.cell_words()), rows / 2, 4}), rule.radius, 2});
   ColumnShape shape{
       .lanes = wide < 4 ? 32 : 16, .wide = wide, .tall = tall, .stages = rows / tall, .ring = 4};
@@ -236,7 +236,7 @@ constexpr ColumnShape column_shape(RuleSize rule, bool corners) {
   if (shape.stages < 2) {
     // With cells of eight bytes, one stage still beats sweeps, whose neighbours all come through the caches.
     // With more planes on their way, L2 would lose a halo before the next block came for it.
-    if (corners || 2 * row_words > 160 || rule.cell_bytes != 8) return {};
+    if (corners || rule.cell_bytes != 8 || rule.source_bytes > 16) return {};
     return {.lanes = shape.lanes, .wide = wide, .tall = 2, .stages = 1, .ring = 3, .fetch_stage = 0};
   }
   if (!corners && rule.radius == 2 && rule.words() == 1) {
