@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <set>
 
 #include "tests/heat/devices.hpp"
 #include "tests/support/shapes.hpp"
@@ -40,7 +41,8 @@ void expect_sound(const Device& device, const Problem& problem, const Plan& plan
   ASSERT_GE(plan.pass_steps, 1);
   // Sweeps and bricks have no halo, and go round a periodic axis by themselves.
   const bool halo =
-      plan.kernel != Kernel::kSweeps && plan.kernel != Kernel::kThinSweeps && plan.kernel != Kernel::kBricks;
+      !std::set{Kernel::kSweeps, Kernel::kThinSweeps, Kernel::kTallSweeps, Kernel::kBricks}.contains(
+          plan.kernel);
   const int reach = halo ? plan.pass_steps * problem.rule.radius : 0;
   ASSERT_TRUE(covers(plan.x, problem.columns, reach, halo && problem.periodic[0]));
   ASSERT_TRUE(covers(plan.y, problem.rows, reach, halo && problem.periodic[1]));
@@ -107,6 +109,16 @@ TEST(GridPlans, EachKernelServesTheGridsThatItIsFor) {
   EXPECT_EQ(plan(3, 128).kernel, Kernel::kBricks);
   EXPECT_EQ(plan(3, 128, 1).kernel, Kernel::kSweeps);
   EXPECT_EQ(plan(3, 512).kernel, Kernel::kColumns);
+}
+
+TEST(GridPlans, OnlyLongUnalignedRowsGetTallStacks) {
+  const auto kernel = [](std::int64_t columns) {
+    const Problem problem{
+        .rule = {2}, .rows = 30'000'000 / columns, .columns = columns, .steps = 1, .aligned = false};
+    return best_plan(test::hopper(), problem).kernel;
+  };
+  for (const int columns : {1, 3, 11}) EXPECT_EQ(kernel(columns), Kernel::kSweeps) << columns;
+  EXPECT_EQ(kernel(1001), Kernel::kTallSweeps);
 }
 
 TEST(GridPlans, NoShortStripOfDoublesWaitsForAnother) {

@@ -13,8 +13,8 @@ using Box2D = Sourced<Reach<2, 1, 2, true>, std::uint8_t>;
 using Box3D = Reach<3, 1, 1, true>;
 using Star3D = Sourced<Reach<3, 1, 2, false>, std::uint16_t>;
 
-const std::set kWithCorners{Kernel::kSweeps, Kernel::kThinSweeps, Kernel::kBoxes, Kernel::kBricks,
-                            Kernel::kCornerColumns};
+const std::set kWithCorners{Kernel::kSweeps, Kernel::kThinSweeps, Kernel::kTallSweeps,
+                            Kernel::kBoxes,  Kernel::kBricks,     Kernel::kCornerColumns};
 
 using WideRule = GpuTest;
 

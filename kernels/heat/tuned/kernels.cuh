@@ -30,9 +30,11 @@ using Function = void (*)(Job<Scheme>, Scheme, Watching);
 template <class Scheme, class Watching, bool kAligned>
 Function<Scheme, Watching> function_of(Kernel kernel) {
   constexpr Shapes kShapes = Scheme::kShapes;
-  constexpr int kStack = kAligned ? kShapes.sweep.stack : kShapes.sweep.unaligned_stack;
-  if (kernel == Kernel::kSweeps) return step_sweeps<Scheme, Watching, kAligned, kStack>;
+  if (kernel == Kernel::kSweeps) return step_sweeps<Scheme, Watching, kAligned, kShapes.sweep.stack>;
   if (kernel == Kernel::kThinSweeps) return step_sweeps<Scheme, Watching, kAligned, 1>;
+  if constexpr (!kAligned && kShapes.sweep.tall_stack > 0) {
+    if (kernel == Kernel::kTallSweeps) return step_sweeps<Scheme, Watching, false, kShapes.sweep.tall_stack>;
+  }
   if (kernel == Kernel::kBoxes) return step_boxes<Scheme, Watching>;
   if constexpr (Scheme::kRank == 3) {
     if (kernel == Kernel::kBricks) return step_bricks<Scheme, Watching>;

@@ -192,17 +192,19 @@ Walk best_walk(std::int64_t cells, int halo, bool periodic, std::int64_t abreast
 }
 
 // Stacks save loads, but waste threads where there are few slices, and scatter a warp's cells where slices
-// are short. Thin sweeps have none.
-void add_sweeps(std::vector<Plan>& plans, const Device& device, const Problem& problem, Kernel kernel) {
+// are short.
+void add_sweeps(std::vector<Plan>& plans, const Device& device, const Problem& problem, Kernel kernel,
+                int stack) {
   const RuleSize& rule = problem.rule;
   const SweepShape shape = problem.shapes.sweep;
-  const int stack =
-      kernel == Kernel::kThinSweeps ? 1 : (problem.aligned ? shape.stack : shape.unaligned_stack);
   const int chunk = problem.aligned ? rule.grain() : 1;
   const bool flat = rule.rank == 2;
   const std::int64_t slices = flat ? problem.rows : problem.planes;
   const std::int64_t slice_cells = problem.cells() / slices;
   if (std::max(slices, slice_cells) > 1 << 30) return;  // the kernel counts both in an int
+  // Tall stacks lose once a warp spans more than two of them, by more than the model below shows.
+  if (kernel == Kernel::kTallSweeps && (stack == 0 || problem.aligned || 2 * slice_cells < kLanesInWarp))
+    return;
 
   // Where the other sides are short, the threads spread further along the rows.
   const std::int64_t across = divide_up(slices, stack) * (flat ? 1 : problem.rows);
@@ -416,8 +418,9 @@ std::uint64_t watched_launch_passes(const Device& device, const Problem& problem
 
 std::vector<Plan> candidate_plans(const Device& device, const Problem& problem) {
   std::vector<Plan> plans;
-  add_sweeps(plans, device, problem, Kernel::kSweeps);
-  add_sweeps(plans, device, problem, Kernel::kThinSweeps);
+  add_sweeps(plans, device, problem, Kernel::kSweeps, problem.shapes.sweep.stack);
+  add_sweeps(plans, device, problem, Kernel::kThinSweeps, 1);
+  add_sweeps(plans, device, problem, Kernel::kTallSweeps, problem.shapes.sweep.tall_stack);
   add_boxes(plans, device, problem);
   add_bricks(plans, device, problem);
   add_tiles(plans, device, problem, Kernel::kSmallTiles, problem.shapes.small_tile);

@@ -15,6 +15,7 @@ namespace breakeven::gpu::tuned_heat {
 enum class Kernel {
   kSweeps,
   kThinSweeps,
+  kTallSweeps,
   kBoxes,
   kBricks,
   kSmallTiles,
@@ -25,7 +26,7 @@ enum class Kernel {
   kCornerColumns
 };
 
-constexpr int kKernels = 10;
+constexpr int kKernels = 11;
 
 // What the compiler made of a kernel with the rule in it.
 struct Build {

@@ -40,9 +40,9 @@ struct RuleSize {
 
 // sweeps.cuh
 struct SweepShape {
-  int stack;  // a thread's chunks, one from each of so many slices
-  int unaligned_stack;
-  int lanes;  // the most threads along a row
+  int stack;       // a thread's chunks, one from each of so many slices
+  int tall_stack;  // for unaligned rows, whose chunks are single cells; or 0
+  int lanes;       // the most threads along a row
   int blocks_per_sm;
 };
 
@@ -51,7 +51,7 @@ constexpr int kSweepThreads = 256;
 constexpr SweepShape sweep_shape(RuleSize rule) {
   const int stack = rule.cell_bytes * rule.grain() > kBytesPerPacket ? 2 : 4;
   return {.stack = stack,
-          .unaligned_stack = rule.light() ? 8 : stack,
+          .tall_stack = rule.light() ? 8 : 0,
           .lanes = rule.radius > 2 ? 32 : 64,
           .blocks_per_sm = rule.light() && (rule.rank == 2 || !rule.corners) ? 4 : 2};
 }
