@@ -77,7 +77,14 @@ class Run:
 
     def warnings(self) -> list[Notice]:
         warnings = list(map(Concern.FROM_PROGRAM, self.program_warnings()))
-        warnings += [Concern.ROW_FAILED(row.name, row.error) for row in self.failed()]
+        # Code that is wrong is mostly wrong at every size, so it gets one line.
+        for first, *others in grouped((row.family, row) for row in self.failed()).values():
+            error = first.error.splitlines()[0]
+            warnings.append(
+                Concern.ROWS_FAILED(first.name, counted(len(others), "other size"), error)
+                if others
+                else Concern.ROW_FAILED(first.name, error)
+            )
         if self.setting("interrupted"):
             warnings.append(Concern.INTERRUPTED())
         if unsampled := sum(not row.sampled for row in self.passed()):

@@ -81,7 +81,7 @@ def test_the_time_limit_keeps_the_finished_rows(fake):
 
 def test_a_failed_row_fails_the_search_and_never_wins(fake):
     status, output, _ = fake.search(failing=["gpu_tuned"])
-    assert status == 1 and "failed: wrong at index 3" in output
+    assert status == 1 and output.count("other sizes: wrong at index 3") == 1
     assert answers_in(output)[RESIDENT_ALL].startswith("never")
 
 

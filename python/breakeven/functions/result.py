@@ -13,7 +13,7 @@ from breakeven.document import Block, Bullets, Paragraph, Picture, as_plain_text
 from breakeven.errors import UsageError
 from breakeven.estimate.choice import Choice, answering_series
 from breakeven.merge import json_text
-from breakeven.notices import Concern, Notice
+from breakeven.notices import Notice
 from breakeven.pipelines.plans import plans_of
 from breakeven.report import page, tables
 from breakeven.report.writing import write_report
@@ -21,7 +21,7 @@ from breakeven.rows import Row
 from breakeven.runs import Run, run_of
 from breakeven.saving import guarding, save_file
 from breakeven.series import series_of
-from breakeven.text import counted, duration, listed
+from breakeven.text import duration, listed
 
 if TYPE_CHECKING:
     import pandas
@@ -107,10 +107,8 @@ class Result:
     def _blocks(self) -> list[Block]:
         run = self.run
         ladders = [table for series in series_of(run) for table in tables.ladder_tables({"": series})]
-        warnings = [one for one in run.warnings() if one.kind != Concern.ROW_FAILED]
         notes: list[str | Notice] = [
-            *warnings,
-            *_failures(run),
+            *run.warnings(),
             *_unverified(run),
             *run.omissions(),
             *_first_calls(run),
@@ -162,16 +160,6 @@ def _by_variant(rows: list[Row]) -> dict[str, list[Row]]:
             stage = row.key.part and row.key.part.stage
             groups.setdefault(f"{row.title} of {stage}" if stage else row.title, []).append(row)
     return groups
-
-
-def _failures(run: Run) -> list[str]:
-    """A function that is wrong is mostly wrong at every size, so each gets one line."""
-    return [
-        f"{first.name} failed"
-        + (f", as did {counted(len(others), 'other size')}" if others else "")
-        + f": {first.error.splitlines()[0]}"
-        for first, *others in _by_variant(run.failed()).values()
-    ]
 
 
 def _unverified(run: Run) -> list[str]:
