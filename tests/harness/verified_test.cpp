@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 #include <thread>
 
 #include "tests/harness/support.hpp"
@@ -54,6 +55,30 @@ TEST(NewInput, RememberedAnswersFailInEveryKindOfRow) {
   const Results results = measure({h.toy}, quick("pu_it|pageable"));
   ASSERT_EQ(results.records.size(), 3U);
   for (const Record& record : results.records) EXPECT_TRUE(says(record.error, "new input")) << record.name;
+}
+
+// As on a host with many cores, where the input is in the caches of those that wrote it.
+TEST(NewInput, ASlowFirstReadIsNoRememberedAnswer) {
+  Benchmark toy("toy");
+  const auto n = toy.size({1001});
+  const auto unread = std::make_shared<std::set<const void*>>();
+  const auto generate = [=](const Chunk& chunk) {
+    uniform(1, 2).generate(chunk);
+    unread->insert(chunk.bytes.data());
+  };
+  const auto in = toy.input<float>("in", {n}, Source{.generate = generate, .file = {}});
+  const auto out = toy.output<float>("out", {n});
+  const Function copy = [=](const Call& call) { std::ranges::copy(call[in], call[out].begin()); };
+  toy.reference(copy);
+  toy.time_is_independent_of_data();
+  toy.cpu("it", [=](const Call& call) {
+    if (unread->erase(call[in].data()) > 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    copy(call);
+  });
+  const Record record = measure({toy}, quick("cpu_it")).records.at(0);
+  ASSERT_EQ(record.error, "");
+  EXPECT_GE(record.counters.at("new_input_ns"), 5e6);
+  EXPECT_LT(record.counters.at("call_ns"), 1e6);
 }
 
 TEST(MeasuredTolerance, AllowsAnotherOrderOfAddingButNotALostTerm) {

@@ -12,7 +12,7 @@
 namespace breakeven::harness {
 
 Dataset::Dataset(const Problem& problem, const Machine& machine)
-    : maker_(std::make_unique<InputMaker>(problem)), problem_(maker_->problem()), machine_(machine) {
+    : maker_(std::make_shared<InputMaker>(problem)), problem_(maker_->problem()), machine_(machine) {
   validate(problem_);
   slice_ = problem_.slice(machine.communicator.place().rank, machine.communicator.place().size);
 }
@@ -23,12 +23,16 @@ const Call& Dataset::call() {
   outputs_ = Workspace(problem_, slice_.count, Memory::kHost, is_written);
   originals_ = Workspace(problem_, slice_.count, Memory::kHost, is_in_place);
   call_ = outputs_.attached_to(inputs_.attached_to(problem_.call_on(slice_)));
-  maker_->fill(originals_.attached_to(call_), machine_.threads);
+  write_inputs(*maker_);
   maker_.reset();
-  fingerprints_ = fingerprints();
   reset();
   poison(kPoisons.front());  // takes the page faults now
   return call_;
+}
+
+void Dataset::write_inputs(const InputMaker& maker) {
+  maker.fill(originals_.attached_to(call_), machine_.threads);
+  fingerprints_ = fingerprints();
 }
 
 double Dataset::bytes_held() const {

@@ -27,6 +27,10 @@ class Dataset {
   Call initial() { return originals_.attached_to(call()); }
   std::vector<gpu::PageLock> lock();
 
+  // Null once the arrays are made. Whoever has kept it can write the same inputs again.
+  std::shared_ptr<const InputMaker> maker() const { return maker_; }
+  void write_inputs(const InputMaker& maker);
+
   // Comes before any variant runs, since one may damage the input.
   bool lacks_answer() const;
   void work_out_answer(const Solver& solve);
@@ -55,7 +59,7 @@ class Dataset {
   bool passes(const Call& decoy);
   bool own_check_passes_zeros();
 
-  std::unique_ptr<InputMaker> maker_;  // until the arrays are made
+  std::shared_ptr<const InputMaker> maker_;
   Problem problem_;
   const Machine& machine_;
   Range slice_;

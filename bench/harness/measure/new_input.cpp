@@ -76,6 +76,7 @@ Metrics CaseData::try_new_input(const Row& row, const Configuration& configurati
   for (int round = 1; goes_on; ++round) {
     machine_.activity.enter(declared_.culprit());
     Dataset data(with_input(++inputs_made), machine_);
+    const auto maker = data.maker();
     data.call();
     if (data.has_same_input(first)) break;
     machine_.activity.enter(row.culprit());
@@ -100,9 +101,13 @@ Metrics CaseData::try_new_input(const Row& row, const Configuration& configurati
     const bool prepares = (configuration.set_up && configuration.set_up->runs > 1) ||
                           (may_prepare && may_prepare(data.has_same_shapes(first)));
     bool suspects = !prepares && evidence.contradicts(configuration.on_gpu());
-    // The same call again is as cold in all but its input's values.
-    if (suspects && problem().description->inputs_keep_state) place();
-    if (suspects) evidence.known_ns = std::max(evidence.known_ns, warm_and_time(*execution));
+    if (suspects) {
+      // The same call again must be as cold in all but its input's values. An input that has just been
+      // written lies in other cores' caches, and can take ten times as long to read.
+      data.write_inputs(*maker);
+      if (problem().description->inputs_keep_state) place();
+      evidence.known_ns = std::max(evidence.known_ns, warm_and_time(*execution));
+    }
     if (suspects && !evidence.contradicts(configuration.on_gpu())) {
       suspects = std::exchange(warms, false) && sampler.executions().size() == 1;
       evidence = {.known_ns = sampled.at("call_ns")};
