@@ -147,6 +147,10 @@ def test_two_stages_repay_the_transfers_that_neither_would_alone(report):
     assert found["answers"] == []
 
 
+def test_a_placement_is_printed_once(report):
+    assert report([*three(last=[40]), chain_row("ggc", 270)], form="text").count("270 µs") == 1
+
+
 def test_a_rival_that_is_faster_when_run_whole_is_chosen(report):
     def chosen(*chains):
         (one,) = report([*three(), *chains])["placements"]

@@ -14,8 +14,7 @@ def blocks_of(plan: Plan) -> list[Block]:
     lines = [
         _line(one, timed)
         for one in plan.placements
-        for timed in (one.best, one.today)
-        if timed is one.best or (plan.measured and one.best.schedule.estimated)
+        for timed in ([one.best, one.today] if plan.measured and one.best.schedule.estimated else [one.best])
     ]
     last = plan.placements[-1]
     notes = [*_porting(plan), *_costs(plan), *map(str, plan.notices)]
