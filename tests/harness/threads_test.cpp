@@ -49,5 +49,15 @@ TEST(ThreadChoice, AVariantThatStartsItsOwnThreadsHasNoTimeOnOneCore) {
   EXPECT_EQ(choice.one_core_ns, std::nullopt);
 }
 
+TEST(ThreadChoice, ALibrarysIdleThreadsAreNotTheVariants) {
+  double spin_ns = 1.5e8;
+  const auto time = [&](int /*count*/, double ns) {
+    const double spun = std::min(spin_ns, ns);
+    spin_ns -= spun;
+    return ThreadTrial{1e3, 1 + 15 * spun / ns};
+  };
+  EXPECT_EQ(choose_threads(16, {1e3, 16}, 6e6, 1e10, time).one_core_ns, 1e3);
+}
+
 }  // namespace
 }  // namespace breakeven::harness

@@ -28,8 +28,10 @@ ThreadChoice choose_threads(int most, ThreadTrial on_all, double trial_ns, doubl
   if (on_all.ns * on_all.cores > affordable_ns) return {most, most};
 
   ThreadTrial on_one = time(1, trial_ns);
-  // Some systems count a process's CPU time in steps of 10 ms, so it takes a longer trial to be sure.
-  if (on_one.cores > kSeveralBusyCores && !is_long) on_one = time(1, 2 * kLongTrialNs);
+  // It takes longer trials to be sure. Some systems count a process's CPU time in steps of 10 ms, and
+  // OpenBLAS's idle threads spin for over 100 ms.
+  for (int look = 0; look < 3 && on_one.cores > kSeveralBusyCores && !is_long; ++look)
+    on_one = time(1, 2 * kLongTrialNs);
   if (on_one.cores > kSeveralBusyCores) return {most, most};  // it starts threads of its own
 
   std::map<int, double> times = {{most, on_all.ns}, {1, on_one.ns}};
