@@ -155,7 +155,7 @@ class Seams {
   __device__ __forceinline__ void share(int slot, const Patch<T, kWide, kTall>& patch) const {
 #pragma unroll
     for (int j = 0; j < kTall; ++j) {
-      if (j < kRadius || j >= kTall - kRadius) store(patch.rows[j], own_ + slot * kSlotBytes + in_slot(j));
+      if (min(j, kTall - 1 - j) < kRadius) store(patch.rows[j], own_ + slot * kSlotBytes + in_slot(j));
     }
   }
 

@@ -3,9 +3,10 @@
 
 #include <breakeven/grid.hpp>
 
+#include <cuda/std/utility>
+
 #include <cstring>
 #include <type_traits>
-#include <utility>
 
 #include "kernels/heat/tuned/shapes.hpp"
 #include "kernels/stencil/tuned/refusals.cuh"
@@ -158,10 +159,10 @@ struct Scheme {
     T next;
     // Without these assertions, nvcc would warn that the rule is never called with AnyAround.
     if constexpr (kReadsSource) {
-      static_assert(std::is_assignable_v<T&, decltype(rule(std::declval<AnyAround>(), source))>);
+      static_assert(std::is_assignable_v<T&, decltype(rule(cuda::std::declval<AnyAround>(), source))>);
       next = rule(u, source);
     } else {
-      static_assert(std::is_assignable_v<T&, decltype(rule(std::declval<AnyAround>()))>);
+      static_assert(std::is_assignable_v<T&, decltype(rule(cuda::std::declval<AnyAround>()))>);
       next = rule(u);
     }
     if (too_far) refuse_far_read();
