@@ -53,6 +53,7 @@ TEST_F(WideRule, EveryKernelOnOneGrid) {
 
 // It does not say that it reads a corner, and reads that only for some cells.
 struct SeldomCorner {
+#pragma nv_exec_check_disable
   template <class Around>
   __host__ __device__ std::uint32_t operator()(const Around& u) const {
     return u.centre % 4 == 1 ? u(1, -1, 0) + 1 : u.east + 1;
@@ -62,6 +63,7 @@ struct SeldomCorner {
 struct FarStar {
   static constexpr int radius = 2;  // NOLINT(readability-identifier-naming)
 
+#pragma nv_exec_check_disable
   template <class Around>
   __host__ __device__ std::uint32_t operator()(const Around& u) const {
     return u(-2, 0) + 3 * u(0, 2) + 5 * u.north_west;
