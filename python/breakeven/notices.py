@@ -29,7 +29,7 @@ class Concern(Enum):
     )
     RESIDENT = "The transfers leave out what stays on the GPU: {}."
     SINGLE_CORE = "No CPU variant gained from threads at these sizes, so the GPU raced a single core."
-    OVERRULED = "The answers leave out n = {}, where the neighbouring sizes contradict the result."
+    OVERRULED = "The result at {} contradicts its neighbours, and is left out of the answers."
     FREE_ARITHMETIC = "No operations are declared, so the best case takes the arithmetic to be free."
     # Of a pipeline.
     OF_STAGES = "{}: {}"

@@ -54,7 +54,7 @@ def test_no_single_point_decides_a_crossing(series_with, error):
 @pytest.mark.parametrize("spoilt", [CLOSE_SIZES[0], CLOSE_SIZES[9], CLOSE_SIZES[-1]])
 def test_a_lone_win_is_no_crossing_but_is_mentioned(series_with, spoilt):
     text = as_plain_text(summary([series_with({n: 3 if n == spoilt else 0.5 for n in CLOSE_SIZES})], []))
-    assert "never, up to 9.54k" in text and f"leave out n = {spoilt:,}, where" in text
+    assert "never, up to 9.54k" in text and f"at {spoilt:,} contradicts its neighbours" in text
 
 
 def test_a_lone_win_against_the_trend_of_coarse_sizes_is_no_crossing(series_with):

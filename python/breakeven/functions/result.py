@@ -12,6 +12,7 @@ from breakeven.answers import summary
 from breakeven.document import Block, Bullets, Paragraph, Picture, as_plain_text
 from breakeven.errors import UsageError
 from breakeven.estimate.choice import Choice, answering_series
+from breakeven.grouping import grouped
 from breakeven.merge import json_text
 from breakeven.notices import Notice
 from breakeven.pipelines.plans import plans_of
@@ -154,12 +155,11 @@ def _as_os_error() -> Iterator[None]:
 
 
 def _by_variant(rows: list[Row]) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        if row.key and not row.key.of_machine:
-            stage = row.key.part and row.key.part.stage
-            groups.setdefault(f"{row.title} of {stage}" if stage else row.title, []).append(row)
-    return groups
+    return grouped(
+        (f"{row.title} of {key.part.stage}" if key.part and key.part.stage else row.title, row)
+        for row in rows
+        if (key := row.key) and not key.of_machine
+    )
 
 
 def _unverified(run: Run) -> list[str]:
