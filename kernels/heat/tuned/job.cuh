@@ -1,6 +1,7 @@
 // What a launch is given.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/heat/tuned/axis.hpp"
@@ -17,8 +18,10 @@ __device__ inline void wait_for_previous_pass() {
 #endif
 }
 
-// handshake.cuh uses these. Each has a cache line to itself.
-struct alignas(128) Flag {
+constexpr std::size_t kCacheLineBytes = 128;
+
+// handshake.cuh uses these.
+struct alignas(kCacheLineBytes) Flag {
   unsigned passes;
 };
 

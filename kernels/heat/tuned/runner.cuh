@@ -157,7 +157,8 @@ class Runner {
 
   // The tallies have a cache line to themselves.
   static std::size_t mail_words(std::size_t letters) {
-    return (sizeof(Flag) + letters * sizeof(Letter)) / sizeof(std::uint64_t);
+    static_assert(kTallies * sizeof(std::uint64_t) <= kCacheLineBytes);
+    return (kCacheLineBytes + letters * sizeof(Letter)) / sizeof(std::uint64_t);
   }
 
   void clear_mail(const Plan& plan, Stream stream) {
