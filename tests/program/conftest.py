@@ -1,5 +1,7 @@
+import re
+
 import pytest
-from running import BENCH, STAND_IN, require_gpu
+from running import BENCH, BUILD, STAND_IN, require_gpu
 
 
 @pytest.fixture(params=["stand_in", "gpu"])
@@ -14,3 +16,9 @@ def with_gpu(request):
 @pytest.fixture
 def gpu():
     require_gpu()
+
+
+@pytest.fixture
+def nvcc():
+    found = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else pytest.skip("this build has no CUDA")

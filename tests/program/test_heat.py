@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 import pytest
-from running import BENCH, BUILD, measure, mpirun, run
+from running import BENCH, BUILD, ROOT, measure, mpirun, run
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 CPU = ["cpu_scalar", "cpu_simd", "cpu_omp", "cpu_tuned"]
@@ -107,3 +107,16 @@ def test_the_poisson_example_finds_the_known_solution():
     outcome = run(BUILD / "examples" / "poisson")
     assert outcome.status == 0, outcome.out + outcome.err
     assert "The largest error is 1.06" in outcome.out
+
+
+@pytest.mark.parametrize(("stencil", "shape", "read"), [("2D", "8, 8", "0, 0, 1"), ("3D", "8, 8, 8", "0, 1")])
+def test_a_read_with_the_wrong_number_of_offsets_is_one_clear_error(nvcc, tmp_path, stencil, shape, read):
+    (tmp_path / "rule.cu").write_text(f"""#include <breakeven/grid_stencil.cuh>
+struct Rule {{ __device__ float operator()(const auto& u) const {{ return u({read}); }} }};
+void step(std::span<float> in, std::span<float> out) {{
+  breakeven::Stencil{stencil}<float, Rule>({{{shape}}})(in, out, 1);
+}}""")
+    outcome = run(
+        nvcc, "-std=c++20", f"-I{ROOT}", f"-I{ROOT}/kernels/include", "-ptx", "rule.cu", cwd=tmp_path
+    )
+    assert "u(dy, dx) in two dimensions" in outcome.err and "1 error detected" in outcome.err

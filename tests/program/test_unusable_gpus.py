@@ -1,16 +1,11 @@
 """Configuring and running where `nvidia-smi` answers, but the driver or the GPU is of no use to CUDA."""
 
 import os
-import re
 
 import pytest
-from running import BENCH, BUILD, ROOT, measure, run
+from running import BENCH, ROOT, measure, run
 
-
-@pytest.fixture(autouse=True)
-def nvcc():
-    found = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
-    return found[1] if found else pytest.skip("this build has no CUDA")
+pytestmark = pytest.mark.usefixtures("nvcc")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,12 @@ namespace breakeven::gpu::tuned_heat {
 template <class T, int kRank>
 using Neighbourhood = std::conditional_t<kRank == 2, Neighbourhood2D<T>, Neighbourhood3D<T>>;
 
+// It stands outside Around so that the compiler reports a mistake once, and not for every kernel.
+template <int kRank, int kOffsets>
+__device__ constexpr void check_offsets() {
+  static_assert(kOffsets == kRank, "a rule reads u(dy, dx) in two dimensions, and u(dz, dy, dx) in three");
+}
+
 // What a rule is given. read(dz, dy, dx) has no side effects, so the compiler drops what the rule ignores.
 template <class T, int kRank, int kRadius, class Read>
 class Around : public Neighbourhood<T, kRank> {
@@ -23,15 +29,13 @@ class Around : public Neighbourhood<T, kRank> {
   __device__ __forceinline__ Around(Read read, bool* too_far)
       : Neighbourhood<T, kRank>(named(read)), read_(read), too_far_(too_far) {}
 
-  __device__ __forceinline__ T operator()(int dy, int dx) const
-    requires(kRank == 2)
-  {
+  __device__ __forceinline__ T operator()(int dy, int dx) const {
+    check_offsets<kRank, 2>();
     return at(0, dy, dx);
   }
 
-  __device__ __forceinline__ T operator()(int dz, int dy, int dx) const
-    requires(kRank == 3)
-  {
+  __device__ __forceinline__ T operator()(int dz, int dy, int dx) const {
+    check_offsets<kRank, 3>();
     return at(dz, dy, dx);
   }
 
