@@ -11,7 +11,9 @@ from fake_bench import entry, failure
 from tool_support import BENCH, DATA, SCRIPTS, call, name_of, needed, row, start, write_run
 
 from breakeven.report.csv_file import csv_text
+from breakeven.report.size_plots import speedup_canvas
 from breakeven.runs import load
+from breakeven.series import series_of
 
 STORED = DATA / "version-1.json"
 MARKUP = '</script><img src=x onerror="document.title=1">|$\\frac$ [a](b)'
@@ -211,3 +213,18 @@ def test_the_page_in_a_browser(tmp_path, report):
     assert seen["ascending"] == ["900 ns", "7.00 µs", "50.0 µs", "2.00 ms", ""]
     assert seen["descending"] == ["2.00 ms", "50.0 µs", "7.00 µs", "900 ns", ""]
     assert seen["filtered"] == ["7.00 µs"] and seen["named"] == ["50.0 µs"]
+
+
+def test_the_speed_up_plot_has_a_line_of_its_own_for_each_of_many_workloads(tmp_path):
+    workloads = [f"work{letter}" for letter in "abcdefghijklmnop"]
+    rows = [
+        row(variant, n, ns, workload=workload, call_ns=ns)
+        for workload in workloads
+        for n in (10, 1000)
+        for variant, ns in (("cpu_tuned", 10 * n), ("gpu_tuned", 1000))
+    ]
+    run = load(write_run(tmp_path / "run.json", rows))
+    axes = speedup_canvas({"": run}, {run.label: series_of(run)}).figure.axes[0]
+    lines, names = axes.get_legend_handles_labels()
+    assert names == workloads
+    assert len({(line.get_color(), line.get_marker()) for line in lines}) == len(workloads)

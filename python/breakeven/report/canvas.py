@@ -18,7 +18,9 @@ from breakeven.text import one_line
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, BLACK, GREY = "#E69F00", "#56B4E9", "#000000", "#777777"
 Pen = tuple[str, str]  # a colour and a marker
-PENS = list(zip([BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK], "os^Dv<>", strict=True))
+PENS = list(
+    zip([BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, BLACK, GREY] * 2, "os^Dv<>Px*phXd+H", strict=True)
+)
 
 WIDTH_INCHES = 10.5
 _STYLE = {

@@ -59,7 +59,7 @@ def _crossings(found: Answer) -> list[float]:
 
 def speedup_plot(runs: dict[str, Run], answering: dict[str, list[Series]]) -> bytes | None:
     sheet = speedup_canvas(runs, answering)
-    return sheet.png(legend_columns=6) if sheet else None
+    return sheet.png(legend_columns=5) if sheet else None
 
 
 def speedup_canvas(runs: dict[str, Run], answering: dict[str, list[Series]]) -> Canvas | None:
@@ -113,9 +113,10 @@ def _draw_speedups(axes: Axes, races: list[tuple[Answer, Pen]]) -> None:
 def _legend_name(series: Series) -> str:
     """The steps decide how much work a transfer buys, so a line cannot be read without them."""
     steps = dict.fromkeys(f"{case.steps:,}" for case in (series.cases[0], series.cases[-1]) if case.steps)
-    details = [shortened(axes_text(series.problem), 24), f"{' down to '.join(steps)} steps" if steps else ""]
+    details = [shortened(axes_text(series.problem), 32), f"{' down to '.join(steps)} steps" if steps else ""]
     details += [] if series.basis == Basis.MEASURED else [series.basis]
-    return shortened(series.workload, 24) + "".join(f" ({detail})" for detail in details if detail)
+    text = ", ".join(filter(None, details))
+    return shortened(series.workload, 24) + (f" ({text})" if text else "")
 
 
 def scaling_plot(versions: Versions, runs: dict[str, Run]) -> bytes | None:
