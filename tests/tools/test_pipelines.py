@@ -161,8 +161,9 @@ def test_a_rival_that_is_faster_when_run_whole_is_chosen(report):
     assert chosen(chain_row("ggg", 300), chain_row("ggc", 1, error_occurred=True)) == (3, 250e3, 300e3)
 
 
-def test_a_cpu_that_is_slower_than_predicted_shows_its_measured_time(report):
-    (one,) = report([*stage_rows(0, 1, 200, 10), chain_row("c", 260), chain_row("g", 220)])["placements"]
+@pytest.mark.parametrize("cpu_us", [200, 215])  # as the favourite, and as a rival
+def test_a_cpu_that_is_slower_than_predicted_shows_its_measured_time(report, cpu_us):
+    (one,) = report([*stage_rows(0, 1, cpu_us, 10), chain_row("c", 260), chain_row("g", 220)])["placements"]
     assert (one["on_gpu"], one["predicted_ns"], one["all_cpu_ns"]) == (["s0"], 210e3, 260e3)
 
 

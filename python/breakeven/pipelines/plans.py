@@ -45,10 +45,10 @@ class Placement:
 
     @property
     def all_cpu_ns(self) -> float:
-        """Where the GPU was chosen against the prediction, it is the measured time that explains why."""
-        predicted = self.all_cpu.schedule.ns
-        overruled = self.today.schedule.ns > predicted
-        return self.all_cpu.measured_ns if overruled and self.all_cpu.measured_ns else predicted
+        """Where the CPU was run whole and lost, it is the measured time that explains why."""
+        if self.today.schedule.on_gpu and self.all_cpu.measured_ns:
+            return self.all_cpu.measured_ns
+        return self.all_cpu.schedule.ns
 
 
 @dataclass(frozen=True)
