@@ -60,7 +60,7 @@ Benchmark heat_in(int rank) {
   const auto in = heat.input<T>("in", shape, from_words<T>(cell_of<T>)).takes_signed();
   const auto out = heat.output<T>("out", shape).takes_signed();
   const auto spare = heat.scratch<T>("spare", shape);
-  heat.operations(per_update(2 * rank + (std::is_integral_v<T> ? 0 : 1)));
+  operations_per_update(heat, 2 * rank + (std::is_integral_v<T> ? 0 : 1));
   heat.split_with_halo(1, in, out, spare);
 
   const auto field = [=](const Call& call) {

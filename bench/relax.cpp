@@ -93,7 +93,7 @@ Benchmark relax_in() {
     if (at[every] < 1) throw UsageError("relax: the axis 'every' must be at least 1");
     return true;
   });
-  relax.operations(per_update(3));
+  operations_per_update(relax, 3);
   add_cpu_variants(relax, handles);
   if constexpr (BREAKEVEN_CUDA) add_gpu_variants(relax, handles);
   return relax;

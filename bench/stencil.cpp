@@ -63,7 +63,7 @@ Benchmark stencil_in() {
   const auto in = stencil.input<T>("in", {n}, from_words<T>(cell_of<T>)).takes_signed();
   const auto out = stencil.output<T>("out", {n}).takes_signed();
   const auto spare = stencil.scratch<T>("spare", {n});
-  stencil.operations(per_update(std::is_integral_v<T> ? 2 : 3));
+  operations_per_update(stencil, std::is_integral_v<T> ? 2 : 3);
   stencil.split_with_halo(1, in, out, spare);
 
   const auto field = [=](const Call& call) {

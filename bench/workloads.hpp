@@ -39,8 +39,11 @@ T cell_of(std::uint32_t word) {
 inline OfCase<double> per_element(double each) {
   return [=](const Case& at) { return each * static_cast<double>(at.n); };
 }
-inline OfCase<double> per_update(double each) {
-  return [=](const Case& at) { return each * static_cast<double>(at.n) * static_cast<double>(at.steps); };
+
+inline void operations_per_update(Benchmark& stencil, double each) {
+  stencil.operations(
+      [=](const Case& at) { return each * static_cast<double>(at.n) * static_cast<double>(at.steps); });
+  stencil.description()->unfused = true;
 }
 
 // The beginner's kernels have shown what they show by this size, and are slow beyond it.

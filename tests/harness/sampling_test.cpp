@@ -6,6 +6,7 @@
 
 #include "bench/harness/measure/counters.hpp"
 #include "bench/harness/model/statistics.hpp"
+#include "tests/harness/support.hpp"
 
 namespace breakeven::harness {
 namespace {
@@ -228,6 +229,27 @@ TEST(Limits, AGpuThatSharesTheHostsMemoryMustBearItsRatingOut) {
   EXPECT_EQ(limit(273, true), 273);
   EXPECT_EQ(limit(83, true), 200);
   EXPECT_EQ(limit(546, true), 200);
+}
+
+TEST(Limits, CodeThatMayFuseIsNotHeldAgainstUnfusedArithmetic) {
+  Benchmark toy("toy");
+  toy.type<float>();
+  toy.steps([](std::uint64_t) { return 1; });
+  toy.operations([](const Case&) { return 1; });
+  const Settings settings;
+  const Communicator alone;
+  Activity activity;
+  const Machine machine{settings, alone, activity};
+  const auto shares = [&] {
+    Record record{.kind = Kind::kGpu, .counters = {{"operations_per_second", 30}}};
+    hold_against_limits(record, test::problem_of(toy, 10, 5), machine, /*cold=*/false,
+                        [](const Row&) { return Counters{{"operations_per_second", 60}}; });
+    return record.counters;
+  };
+  EXPECT_EQ(shares().at("of_fma_limit"), 0.5);
+  EXPECT_FALSE(shares().contains("of_limit"));
+  toy.description()->unfused = true;
+  EXPECT_EQ(shares().at("of_limit"), 0.5);
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ void hold_against_limits(Record& record, const Problem& problem, const Machine& 
     const Type type = type_in_names(*problem.description);
     const char* const rate = "operations_per_second";
     set_share("of_fma_limit", rate, rate_of(fma_row(type), rate));
-    if (problem.iterated() && problem.steps > 0)
+    if (problem.description->unfused && problem.steps > 0)
       set_share("of_limit", rate, rate_of(arithmetic_row(type), rate));
   }
   if (problem.iterated() || record.kind == Kind::kMachine || counters.at("bytes") == 0) return;

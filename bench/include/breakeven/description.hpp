@@ -211,6 +211,7 @@ struct Description {
   bool time_depends_on_data = true;
   OfCase<double> bytes = {};
   OfCase<double> operations = {};
+  bool unfused = false;  // so limit/gpu_arithmetic bounds its steps, as it does the built-in stencils'
   OfCase<double> items = {};
   std::optional<VariantSpec> reference = {};
   bool checked = true;
