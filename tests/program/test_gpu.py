@@ -40,8 +40,10 @@ def test_a_second_process_on_the_gpu_is_flagged():
         other.stdout.readline()  # its first row is over, and its long one begins
         (row,) = measure(PROBES, "^spin/gpu_10us").rows
         beside = measure(BENCH, "^(pi|scan)/gpu_", "--sizes=10,1e5")
+        strays = measure(PROBES, "^stray/gpu_").rows
         other.kill()
     beside.assert_all_right()
+    assert ["another stream" in one.get("error_message", "") for one in strays] == [True, True]
     assert (row["gpu_busy"], "another process" in row["label"]) == (1, True)
 
 

@@ -30,7 +30,7 @@ class Execution {
   virtual void use_threads(int /*count*/) {}
 
   // Learns how the variant must be timed, from calls that are not samples.
-  virtual void probe() {}
+  virtual void probe(bool /*gpu_busy*/) {}
   // One more call, timed in parts. It is kept apart because the extra clocks take time themselves.
   virtual Counters breakdown() { return {}; }
   // What the variant itself counts, perhaps in a call of its own.

@@ -31,9 +31,9 @@ class OnGpu : public Placed {
   }
 
   // If the variant waits for the GPU, only a time from its first launch has all of its work.
-  void probe() override {
+  void probe(bool gpu_busy) override {
     if (!gated_) return;
-    const StrayDetector::BehindGate seen = detector_.behind_gate();
+    const StrayDetector::BehindGate seen = detector_.behind_gate(gpu_busy);
     if (!placement().keeps_to_call_stream)
       return set_gated(seen == StrayDetector::kInOrder && !detector_.outlasts());
     if (seen == StrayDetector::kStrays) throw StrayWork();

@@ -16,6 +16,12 @@ constexpr double kTimeToShowNs = 1e5;
 constexpr std::size_t kProbes = 5;
 constexpr double kLongestProbingNs = 1e8;
 
+// Processes take turns on a GPU, and no work of ours can show before our turn has come.
+void wait_for_our_turn(Stream stream) {
+  gpu::launch_nothing(stream);
+  gpu::synchronize(stream);
+}
+
 }  // namespace
 
 bool is_stray(double stray_ns, double timed_ns) {
@@ -23,7 +29,7 @@ bool is_stray(double stray_ns, double timed_ns) {
 }
 
 // No output may change meanwhile. A first call may wait for its memory or its code, so there are two tries.
-StrayDetector::BehindGate StrayDetector::behind_gate() {
+StrayDetector::BehindGate StrayDetector::behind_gate(bool gpu_busy) {
   for (int attempt = 0; attempt < 2; ++attempt) {
     get_ready_();
     placement_.poison(std::byte{0xA5});
@@ -34,6 +40,7 @@ StrayDetector::BehindGate StrayDetector::behind_gate() {
         stream(),
         [&] {
           placement_.run();
+          if (gpu_busy && !is_hidden()) wait_for_our_turn(aside);
           for (const Stopwatch stopwatch; stopwatch.ns() < kTimeToShowNs;) continue;
           changed = glimpse_outputs(aside) != before;
         },

@@ -13,7 +13,7 @@ class StrayDetector {
 
   enum BehindGate { kInOrder, kWaits, kStrays };
   // What a call does while the gate holds its stream. One that waits for the GPU makes the gate give up.
-  BehindGate behind_gate();
+  BehindGate behind_gate(bool gpu_busy);
   // Whether other streams are still at work, call after call, when the timed one has finished.
   bool outlasts();
 

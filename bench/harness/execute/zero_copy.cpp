@@ -33,7 +33,7 @@ class WithZeroCopy final : public DatasetExecution {
     const double ns = plain_call_.time();
     return {ns, ns};
   }
-  void probe() override {
+  void probe(bool) override {
     plain_call_.probe([&] { get_ready(); });
   }
 

@@ -43,7 +43,7 @@ class DeviceWork : public Execution {
   }
 
   void call() override { plain_call_.time(); }
-  void probe() override {
+  void probe(bool) override {
     plain_call_.probe([] {});
   }
   Sample sample(bool may_gate) override { return timer_.time(stream_, queue_, may_gate); }

@@ -152,9 +152,9 @@ Record Runner::time(const Row& row, Configuration configuration, Sampling how,
   // Other processes may come and go, so the GPU is watched both before and after.
   const bool watches = row.needs_gpu && !how.budget.once && !machine_.ranks_share_gpus;
   const auto is_busy = [&] { return watches && DeviceTimer().sees_another_process(); };
-  const bool was_busy = is_busy();
+  how.gpu_busy = is_busy();
   Timing timing = sample_and_check(sampler, how);
-  const bool busy = was_busy || is_busy();
+  const bool busy = how.gpu_busy || is_busy();
   Counters& counters = timing.metrics.counters;
   if (!how.budget.once) timing.metrics.add({sampler.executions().front()->extra_counters()});
   if (row.way.has_result)

@@ -65,7 +65,7 @@ class Measurement {
     parts_["first_call_ns"] = first.wall_ns;
     const bool is_long = how_.expects_long_call && first.wall_ns >= kLongCallNs && fills_budget(first);
     for (const ExecutionPtr& one : sampler_.executions()) {
-      if (!is_long) one->probe();
+      if (!is_long) one->probe(how_.gpu_busy);
     }
     if (how_.chooses_threads) threads_.choose(is_long ? std::optional(first_trial) : std::nullopt);
     if (is_long && threads_.uses_all()) return {first};

@@ -12,6 +12,7 @@ struct Sampling {
   bool has_result = true;
   bool chooses_threads = false;  // the execution's threads are the most that it may have
   bool on_cpu = false;           // so it must not use the GPU
+  bool gpu_busy = false;         // another process is using it
   double affordable_ns = 1e10;   // for a call on one thread
 };
 
