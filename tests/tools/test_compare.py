@@ -177,8 +177,9 @@ def test_the_script_and_its_flags(tmp_path, compare_py):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_the_published_repeat_raises_no_false_alarm(capsys, order):
-    paths = [ROOT / "results/h100" / name for name in ("suite.json", "checks/repeat.json")]
+@pytest.mark.parametrize("repeat", sorted(ROOT.glob("results/*/checks/repeat.json")))
+def test_the_published_repeat_raises_no_false_alarm(capsys, repeat, order):
+    paths = [repeat.parents[1] / "suite.json", repeat]
     assert call(capsys, "compare", *paths[::order], "--fail-above=5%", "--allow-missing")[0] == 0
 
 

@@ -16,6 +16,8 @@ LEAST_TAIL_ON_HOST = 2
 # With no gate, a step that is long enough to hold a launch moves with the host, however quiet its samples.
 SHORTEST_LAUNCH_NS = 3000
 SCATTER_OF_LAUNCH_NS = 700
+# What a caller waits drifts by this time, or by this share of a shorter wait, in the minutes between two runs.
+DRIFT_OF_WAIT = (1500, 0.15)
 U_TEST_REPETITIONS = 9
 SIGNIFICANCE = 0.05
 
@@ -24,7 +26,8 @@ def own_tolerance(old: Row, new: Row) -> float:
     step_ns = min(old.ns, new.ns) / new.steps
     launches = old.counters.get("gated") == 0 and step_ns >= SHORTEST_LAUNCH_NS
     noise = NOISES_IN_MARGIN * joint_noise(old, new, UNKNOWN_NOISE)
-    return math.log1p(max(noise, SCATTER_OF_LAUNCH_NS / step_ns if launches else 0))
+    drift = min(DRIFT_OF_WAIT[0] / min(old.ns, new.ns), DRIFT_OF_WAIT[1]) if new.waited else 0
+    return math.log1p(max(noise, drift, SCATTER_OF_LAUNCH_NS / step_ns if launches else 0))
 
 
 def _long_tail(deviation: float, kind: Kind) -> float:
