@@ -10,7 +10,7 @@ from breakeven.answers.calls import H100_QUEUE, CallCosts, Queue, call_costs
 from breakeven.estimate.models import BestCase
 from breakeven.keys import Kind
 from breakeven.limits import limits_of
-from breakeven.runs import load
+from breakeven.runs import Run, load
 from breakeven.series import series_of
 from breakeven.sides import RESIDENT, TRANSFERS
 from manual import published
@@ -48,12 +48,16 @@ def many_calls(workload: str, queue: Queue = H100_QUEUE) -> list[ManyCalls]:
     return found
 
 
-def launch_interval(gpu: str) -> float:
-    """In empty kernels' times: a step of each published stencil, where the host's launches set the pace."""
-    suite = published.run(gpu)
-    rows = [(key, row) for key, row in suite.workload_rows() if key.variant == "gpu_launch"]
-    steps_ns = [row.ns / key.steps for key, row in rows if key.steps and key.n <= LAUNCH_BOUND]
-    return statistics.median(steps_ns) / (suite.empty_kernel_ns() or math.nan)
+def launch_intervals() -> list[float]:
+    """In empty kernels' times: a step of the stencils whose pace the host's launches set, in each run."""
+
+    def interval(suite: Run) -> float:
+        rows = [(key, row) for key, row in suite.workload_rows() if key.variant == "gpu_launch"]
+        steps_ns = [row.ns / key.steps for key, row in rows if key.steps and key.n <= LAUNCH_BOUND]
+        return statistics.median(steps_ns) / (suite.empty_kernel_ns() or math.nan)
+
+    earlier = map(load, sorted(RECORDED.parent.glob("release-1.0/h100/suite*.json")))
+    return list(map(interval, [published.run("h100"), published.run("h200"), *earlier]))
 
 
 def fitted_queue(workloads: Iterable[str]) -> Queue:
@@ -64,7 +68,7 @@ def fitted_queue(workloads: Iterable[str]) -> Queue:
         ratios = [queue.call_ns(one.device_ns, one.empty_ns) / one.measured.further_call_ns for one in found]
         return sum(math.log(ratio) ** 2 for ratio in ratios)
 
-    least = launch_interval("h100")
+    least = statistics.median(launch_intervals())
     return min((Queue(least, tenths / 10) for tenths in range(11)), key=error)
 
 

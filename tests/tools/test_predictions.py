@@ -1,5 +1,7 @@
 """What the tools predict, held against what an H100 then did."""
 
+import statistics
+
 import pytest
 
 from breakeven.answers.calls import H100_QUEUE
@@ -7,7 +9,7 @@ from manual.predictions import (
     CALLED,
     RECORDED,
     fitted_queue,
-    launch_interval,
+    launch_intervals,
     many_calls,
     times_the_best_case,
 )
@@ -15,8 +17,8 @@ from manual.predictions import (
 
 def test_the_queue_is_the_one_that_the_runs_give():
     assert H100_QUEUE.hidden == fitted_queue(CALLED).hidden
-    for gpu in ("h100", "h200"):
-        assert H100_QUEUE.least == pytest.approx(launch_interval(gpu), rel=0.1)
+    assert H100_QUEUE.least == pytest.approx(statistics.median(launch_intervals()), rel=0.05)
+    assert all(one == pytest.approx(H100_QUEUE.least, rel=0.15) for one in launch_intervals())
 
 
 @pytest.mark.parametrize("workload", CALLED)
