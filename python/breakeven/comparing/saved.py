@@ -16,7 +16,7 @@ LEAST_TAIL_ON_HOST = 2
 # With no gate, a step that is long enough to hold a launch moves with the host, however quiet its samples.
 SHORTEST_LAUNCH_NS = 3000
 SCATTER_OF_LAUNCH_NS = 700
-# What a caller waits drifts by this time, or by this share of a shorter wait, in the minutes between two runs.
+# What a caller waits drifts by this time, or by this share of a shorter wait, between two saved runs.
 DRIFT_OF_WAIT = (1500, 0.15)
 U_TEST_REPETITIONS = 9
 SIGNIFICANCE = 0.05
