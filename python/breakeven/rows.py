@@ -133,8 +133,10 @@ class Row:
 
     @property
     def steps(self) -> int:
-        """1 unless the workload is iterated."""
-        return (self.key.steps if self.key else None) or 1
+        """Those that a call takes, which is fewer if it converges. 1 unless the workload is iterated."""
+        if not (self.key and self.key.steps):
+            return 1
+        return max(1, round(self.counters.get("steps_taken", self.key.steps)))
 
     @property
     def setting(self) -> str:

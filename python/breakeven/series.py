@@ -56,9 +56,16 @@ class Case:
         return min((row.bytes for row in self.every_row if row.bytes > 0), default=0)
 
     @property
+    def steps_taken(self) -> int:
+        """`steps` is only a limit for a workload that converges."""
+        return min(
+            (row.steps for row in self.every_row if row.key and row.key.steps), default=self.steps or 1
+        )
+
+    @property
     def step_bytes(self) -> float:
         """A kernel may keep its data on the chip between steps, so only one step's bytes need ever move."""
-        return self.bytes / (self.steps or 1)
+        return self.bytes / self.steps_taken
 
     @property
     def array_bytes(self) -> float:
@@ -158,7 +165,7 @@ class Series:
             return 1
         small, large = self.cases[-2:]
         pairs = [(small.bytes, large.bytes), (small.operations, large.operations)]
-        steps = (large.steps or 1) / (small.steps or 1)
+        steps = large.steps_taken / small.steps_taken
         powers = [math.log(more / less / steps, large.n / small.n) for less, more in pairs if less > 0 < more]
         return max([1, *powers])
 

@@ -212,6 +212,22 @@ def test_the_steps_of_an_estimate_need_not_be_those_that_were_measured(tmp_path,
     assert resident == pytest.approx(resident_long, rel=0.1) and moved < 0.7 * moved_long < resident_long
 
 
+@pytest.mark.parametrize("limit", [10**4, 10**6])
+def test_a_run_that_converges_is_estimated_by_the_steps_that_it_takes(tmp_path, capsys, limit):
+    def rows(variant, ns, steps, taken_by_size):
+        return [
+            row(variant, n, ns * taken, workload="relax", steps=steps, bytes=8 * n * taken)
+            | {"steps_taken": taken, "call_ns": ns * taken}
+            for n, taken in taken_by_size.items()
+        ]
+
+    theirs = write_run(tmp_path / "theirs.json", rows("gpu_tuned", 100, 10**4, {100: 2000, 10**5: 4000}))
+    ours = write_run(tmp_path / "ours.json", rows("cpu_tuned", 1000, limit, {1000: 2500, 3000: 3000}), gpu="")
+    output = call(capsys, "report", ours, "--out", tmp_path / "out", f"--gpu={theirs}", "--format=json")[1]
+    found = json.loads(output)["answers"][0]
+    assert not found["best_case"] and found["best_speedup"] == pytest.approx(10, rel=0.02)
+
+
 def test_a_report_estimates_by_default_only_for_a_run_without_a_gpu(tmp_path, capsys):
     entries = [row("cpu_tuned", 10**k, 10**k, workload="scan", bytes=8 * 10**k) for k in range(2, 8)]
     for gpu, words in [("", "scan f32 (estimate)"), ("Fake GPU", "No verdict")]:

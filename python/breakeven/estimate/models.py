@@ -86,7 +86,7 @@ class FromRows:
     limits: Limits
 
     def predict(self, side: Side, case: Case) -> Prediction | None:
-        steps = case.steps or 1
+        steps = case.steps_taken
         work = self._at(case.n, steps, RESIDENT, lambda near, row: self._work_there(near, row, steps))
         more = work if side == RESIDENT else self._at(case.n, steps, side, self._transfers_there)
         if not work or not more:
@@ -97,7 +97,7 @@ class FromRows:
     def _at(self, n: int, steps: int, side: Side, part: Callable[[Case, Row], float]) -> Prediction | None:
         """Between two measured sizes a part is linear in the declared work. Beyond them it is unknown."""
         cases = [(c, row) for one in self.measured for c in one.deciding_cases() if (row := side.best(c))]
-        cases.sort(key=lambda found: -abs(math.log((found[0].steps or 1) / steps)))
+        cases.sort(key=lambda found: -abs(math.log(found[0].steps_taken / steps)))
         by_size = {case.n: (case, row) for case, row in cases}  # the nearest in steps comes last
         sizes = sorted(by_size)
         if not sizes or not sizes[0] <= n <= sizes[-1]:
@@ -110,7 +110,7 @@ class FromRows:
         return Prediction((1 - share) * part(*by_size[low]) + share * part(*by_size[high]), nearest)
 
     def _work_here(self, case: Case, row: Row, steps: int) -> float:
-        return max(0, row.call_ns - self.source.launch_ns) * steps / (case.steps or 1)
+        return max(0, row.call_ns - self.source.launch_ns) * steps / case.steps_taken
 
     def _work_there(self, case: Case, row: Row, steps: int) -> float:
         """What the memory's rate explains goes with that rate, and the rest with the rate of arithmetic."""
@@ -125,7 +125,7 @@ class FromRows:
 
     def _transfers_there(self, case: Case, row: Row) -> float:
         """Only the time on the bus changes. The rest is the host's copying, which is taken as it was."""
-        steps = case.steps or 1
+        steps = case.steps_taken
         work = self._at(case.n, steps, RESIDENT, lambda near, best: self._work_here(near, best, steps))
         here = max(0, row.call_ns - self.source.launch_ns - (work.ns if work else 0))
         moved = row.counters.get("upload_bytes", case.step_bytes) + row.counters.get("download_bytes", 0)

@@ -137,7 +137,7 @@ def scaling_plot(versions: Versions, runs: dict[str, Run]) -> bytes | None:
 def _draw_times(axes: Axes, series: Series) -> None:
     lines, cases = {}, series.deciding_cases()
     for side, pen in _PENS.items():
-        lines[side] = {c.n: ns / (c.steps or 1) for c in cases if (ns := side.ns(c))}
+        lines[side] = {c.n: ns / c.steps_taken for c in cases if (ns := side.ns(c))}
         draw_line(axes, lines[side], pen, side.title)
     for found in answers(series):
         for size in _crossings(found):

@@ -129,7 +129,7 @@ def step_cases(series: Series) -> list[Case]:
 def step_costs(case: Case) -> dict[str, float]:
     """Nanoseconds a step, by technique. Transfers are no part of a step."""
     return {
-        variant: row.ns / (case.steps or 1)
+        variant: row.ns / case.steps_taken
         for variant, row in case.rows.items()
         if row.kind in (Kind.CPU, Kind.GPU, Kind.BOUND)
     }
