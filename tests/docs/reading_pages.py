@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from running import BUILD, built_with
+from running import built_with
 
 from manual.markers import PASSAGE, pages
 from manual.published import ROOT
@@ -45,12 +45,6 @@ def prose_of(page):
 
 def without_inline_code(text):
     return re.sub(r"`[^`\n]+`", "code", text)
-
-
-def cached(name):
-    """A setting of the build, or nothing."""
-    found = re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
-    return found[1] if found else ""
 
 
 def has_cuda():

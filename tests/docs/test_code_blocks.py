@@ -8,8 +8,8 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from reading_pages import PAGES, ROOT, Block, blocks_of, cached, has_cuda, name_of, prose_of
-from running import require
+from reading_pages import PAGES, ROOT, Block, blocks_of, has_cuda, name_of, prose_of
+from running import cmake_setting, require
 from shell_commands import Shell
 
 import breakeven
@@ -40,7 +40,8 @@ def check_cpp(blocks, folder):
     ]
     (folder / "block.cu").write_text("\n".join(includes + bodies) + "\n")
     flags = ["-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr", "-arch=compute_75"]
-    command = [cached("CMAKE_CUDA_COMPILER"), *flags, "-ptx", "-fdevice-syntax-only", *FOLDERS, "block.cu"]
+    nvcc = cmake_setting("CMAKE_CUDA_COMPILER")
+    command = [nvcc, *flags, "-ptx", "-fdevice-syntax-only", *FOLDERS, "block.cu"]
     compiled = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert compiled.returncode == 0, compiled.stdout + compiled.stderr
 

@@ -1,7 +1,5 @@
-import re
-
 import pytest
-from running import BENCH, BUILD, STAND_IN, require_gpu
+from running import BENCH, STAND_IN, cmake_setting, require_gpu
 
 
 @pytest.fixture(params=["stand_in", "gpu"])
@@ -20,5 +18,4 @@ def gpu():
 
 @pytest.fixture
 def nvcc():
-    found = re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.+)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
-    return found[1] if found else pytest.skip("this build has no CUDA")
+    return cmake_setting("CMAKE_CUDA_COMPILER") or pytest.skip("this build has no CUDA")

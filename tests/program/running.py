@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -81,6 +82,12 @@ def require(present, what):
     """CI installs every optional tool, so there a missing one is a failure."""
     if not present:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def cmake_setting(name):
+    """Empty if the build has none."""
+    found = re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
 
 
 def built_with(define):

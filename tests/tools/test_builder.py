@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from running import cmake_setting
 from tool_support import BENCH, ROOT, SCRIPTS, call, needed, start, write_script
 
 from breakeven.builder import compiler
@@ -15,14 +16,10 @@ PROGRAMS = Path(__file__).with_name("programs")
 QUICK = ["--gpu=h100", "--benchmark_min_time=3x", "--max_size=2^16"]
 
 
-def cmake_setting(name):
-    cache = Path(needed(BENCH)).with_name("CMakeCache.txt").read_text()
-    return "".join(re.findall(rf"^{name}:\w+=(.*)", cache, re.MULTILINE))
-
-
 @pytest.fixture
 def build(tmp_path):
     """Runs a command on a file. A sanitized build's libraries need the flags that they were compiled with."""
+    needed(BENCH)
     flags = cmake_setting("CMAKE_CXX_FLAGS").split()
     environment = os.environ | {
         "XDG_CACHE_HOME": str(tmp_path / "cache"),

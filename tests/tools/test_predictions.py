@@ -17,8 +17,9 @@ from manual.predictions import (
 
 def test_the_queue_is_the_one_that_the_runs_give():
     assert H100_QUEUE.hidden == fitted_queue(CALLED).hidden
-    assert H100_QUEUE.least == pytest.approx(statistics.median(launch_intervals()), rel=0.05)
-    assert all(one == pytest.approx(H100_QUEUE.least, rel=0.15) for one in launch_intervals())
+    intervals = launch_intervals()
+    assert H100_QUEUE.least == pytest.approx(statistics.median(intervals), rel=0.05)
+    assert all(one == pytest.approx(H100_QUEUE.least, rel=0.15) for one in intervals)
 
 
 @pytest.mark.parametrize("workload", CALLED)
