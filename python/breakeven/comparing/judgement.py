@@ -75,9 +75,15 @@ def shift_of(old: Row, new: Row) -> float:
     return math.log(new.ns) - math.log(old.ns)
 
 
+def scatter_share(scatter: tuple[int, float], old: Row, new: Row) -> float:
+    """A scatter is a time, and the largest share of a row that it may come to."""
+    ns, share = scatter
+    return min(ns / min(old.ns, new.ns), share)
+
+
 def least_tolerance(old: Row, new: Row) -> float:
-    ns, share = WAITED_LAUNCH_SCATTER if new.waited else LAUNCH_SCATTER
-    return math.log1p(max(LEAST_MARGIN, min(ns / min(old.ns, new.ns), share) if new.kind == Kind.GPU else 0))
+    scatter = WAITED_LAUNCH_SCATTER if new.waited else LAUNCH_SCATTER
+    return math.log1p(max(LEAST_MARGIN, scatter_share(scatter, old, new) if new.kind == Kind.GPU else 0))
 
 
 def by_each_clock(old: Row, new: Row) -> list[Pair]:

@@ -3,7 +3,14 @@
 import math
 from dataclasses import replace
 
-from breakeven.comparing.judgement import Judgement, Pair, by_each_clock, least_tolerance, shift_of
+from breakeven.comparing.judgement import (
+    Judgement,
+    Pair,
+    by_each_clock,
+    least_tolerance,
+    scatter_share,
+    shift_of,
+)
 from breakeven.comparing.scatter import allowing_for_scatter, median_deviation
 from breakeven.keys import Kind
 from breakeven.rows import Row, joint_noise
@@ -26,7 +33,7 @@ def own_tolerance(old: Row, new: Row) -> float:
     step_ns = min(old.ns, new.ns) / new.steps
     launches = old.counters.get("gated") == 0 and step_ns >= SHORTEST_LAUNCH_NS
     noise = NOISES_IN_MARGIN * joint_noise(old, new, UNKNOWN_NOISE)
-    drift = min(DRIFT_OF_WAIT[0] / min(old.ns, new.ns), DRIFT_OF_WAIT[1]) if new.waited else 0
+    drift = scatter_share(DRIFT_OF_WAIT, old, new) if new.waited else 0
     return math.log1p(max(noise, drift, SCATTER_OF_LAUNCH_NS / step_ns if launches else 0))
 
 
