@@ -133,7 +133,7 @@ class Row:
 
     @property
     def steps(self) -> int:
-        """Those that a call takes, which is fewer if it converges. 1 unless the workload is iterated."""
+        """How many a call really takes, since it may converge early. 1 unless the workload is iterated."""
         if not (self.key and self.key.steps):
             return 1
         return max(1, round(self.counters.get("steps_taken", self.key.steps)))

@@ -57,7 +57,7 @@ class Case:
 
     @property
     def steps_taken(self) -> int:
-        """`steps` is only a limit for a workload that converges."""
+        """Fewer than `steps` if the workload converges. An estimated row has no steps, so it is left out."""
         return min(
             (row.steps for row in self.every_row if row.key and row.key.steps), default=self.steps or 1
         )

@@ -211,7 +211,8 @@ struct Description {
   bool time_depends_on_data = true;
   OfCase<double> bytes = {};
   OfCase<double> operations = {};
-  bool unfused = false;  // so limit/gpu_arithmetic bounds its steps, as it does the built-in stencils'
+  // The built-in stencils set this. They use no fused multiply-add, so limit/gpu_arithmetic is their limit.
+  bool unfused = false;
   OfCase<double> items = {};
   std::optional<VariantSpec> reference = {};
   bool checked = true;
