@@ -1,4 +1,4 @@
-// Neighbouring elements that one instruction loads or stores.
+// The pieces in which memory moves: a packet of neighbouring elements for one instruction, and a cache line.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 namespace breakeven::gpu {
 
 constexpr int kPacketBytes = 16;
+constexpr unsigned kCacheLineBytes = 128;
 
 template <class T>
 constexpr int kFullWidth = kPacketBytes / sizeof(T);

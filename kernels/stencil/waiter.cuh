@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include "kernels/cuda/packet.cuh"
 #include "kernels/cuda/timer.cuh"
 
 namespace breakeven::gpu::stepping {
@@ -28,7 +29,7 @@ struct Flags {
 // How many steps each tile has done. Each flag has a cache line to itself, so that polling one does not
 // delay a store to another.
 struct Progress {
-  static constexpr unsigned kStride = 128 / sizeof(Flag);
+  static constexpr unsigned kStride = kCacheLineBytes / sizeof(Flag);
 
   Flag* flags;
   unsigned tiles;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/cuda/packet.cuh"
 #include "kernels/heat/tuned/axis.hpp"
 #include "kernels/heat/tuned/scheme.cuh"
 
@@ -17,8 +18,6 @@ __device__ inline void wait_for_previous_pass() {
   cudaGridDependencySynchronize();
 #endif
 }
-
-constexpr std::size_t kCacheLineBytes = 128;
 
 // handshake.cuh uses these.
 struct alignas(kCacheLineBytes) Flag {

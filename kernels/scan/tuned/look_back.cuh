@@ -11,6 +11,7 @@
 
 #include <cstddef>
 
+#include "kernels/cuda/packet.cuh"
 #include "kernels/scan/tuned/shapes.hpp"
 #include "kernels/scan/tuned/slot.cuh"
 
@@ -100,7 +101,7 @@ class Board {
 
  private:
   // The counter has a cache line to itself, away from the slots that are being polled.
-  static constexpr std::size_t kCounterBytes = 128;
+  static constexpr std::size_t kCounterBytes = kCacheLineBytes;
 
   // Epochs wrap, and a slot that only a long array reaches could sit untouched until its epoch came round
   // again. So twice in each cycle, the slots that this launch neither writes nor reads get its epoch too.

@@ -100,7 +100,7 @@ class Runner {
   }
 
   static int shared_bytes_of(std::size_t shape) {
-    return kTileShapes[shape].tile<T>() * sizeof(T) + kLineBytes;
+    return kTileShapes[shape].tile<T>() * sizeof(T) + kCacheLineBytes;
   }
 
   // The most groups that any array of up to `size` elements has.

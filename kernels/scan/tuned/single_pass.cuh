@@ -86,7 +86,7 @@ template <class T, class Operator, class Total, int RunLength>
 __global__ void __launch_bounds__(kTileThreads, sizeof(T) <= 16 ? 3 : 2)
     scan_single_pass(const __grid_constant__ Job<T, Operator, Total> job) {
   constexpr unsigned kTile = kTileThreads * RunLength;
-  extern __shared__ __align__(kLineBytes) std::byte tile_buffer[];
+  extern __shared__ __align__(kCacheLineBytes) std::byte tile_buffer[];
   __shared__ Ticket ticket;
   const auto input = [&](unsigned tile) {
     return TileCopy<const T, kTile>(job.in, job.n, tile, tile_buffer);

@@ -19,8 +19,6 @@
 
 namespace breakeven::gpu::tuned_scan {
 
-constexpr unsigned kLineBytes = 128;
-
 // `T` is const for a tile of the input. A whole tile has `Size` elements, and an array's last may have fewer.
 template <class T, unsigned Size>
 class TileCopy {
@@ -32,9 +30,9 @@ class TileCopy {
     const unsigned bytes = min(n - first, std::uint64_t{Size}) * sizeof(T);
     const auto address = reinterpret_cast<std::uintptr_t>(array + first);
     global_ = reinterpret_cast<Byte*>(array + first);
-    shared_ = buffer + address % kLineBytes;
-    head_ = min(bytes, static_cast<unsigned>(-address % kLineBytes));
-    tail_ = (bytes - head_) % kLineBytes;
+    shared_ = buffer + address % kCacheLineBytes;
+    head_ = min(bytes, static_cast<unsigned>(-address % kCacheLineBytes));
+    tail_ = (bytes - head_) % kCacheLineBytes;
     body_ = bytes - head_ - tail_;
   }
 
@@ -70,9 +68,9 @@ class TileCopy {
 
   // Copies all that a bulk copy does not. Half of the threads see to the head, and half to the tail.
   __device__ void copy_by_threads(const std::byte* from, std::byte* to, bool bulk) const {
-    static_assert(kTileThreads == 2 * kLineBytes);
-    const bool takes_head = threadIdx.x < kLineBytes;
-    const unsigned i = takes_head ? threadIdx.x : head_ + body_ + threadIdx.x - kLineBytes;
+    static_assert(kTileThreads == 2 * kCacheLineBytes);
+    const bool takes_head = threadIdx.x < kCacheLineBytes;
+    const unsigned i = takes_head ? threadIdx.x : head_ + body_ + threadIdx.x - kCacheLineBytes;
     const bool takes_byte = i < (takes_head ? head_ : head_ + body_ + tail_);
     const std::byte held = takes_byte ? from[i] : std::byte{};  // it travels while the body does
     if (!bulk) copy_body(from, to);

@@ -5,6 +5,7 @@
 // has got. That tells it which array to read, and whether it lies beyond the limit.
 #include <memory>
 
+#include "kernels/cuda/packet.cuh"
 #include "kernels/stencil/dependent.cuh"
 #include "kernels/stencil/graph.cuh"
 #include "kernels/stencil/one_step.cuh"
@@ -22,7 +23,7 @@ struct Progress {
   std::uint64_t since_check;
   // Every warp stores for itself, because compute-sanitizer's synccheck takes a block's vote in the body for
   // a divergent one. So many stores would queue for a single cache line.
-  struct alignas(128) {
+  struct alignas(kCacheLineBytes) {
     std::uint64_t moved_in;
   } flags[kFlags];
 };

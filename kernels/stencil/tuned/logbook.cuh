@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/packet.cuh"
 #include "kernels/stencil/tuned/course.hpp"
 #include "kernels/stencil/tuned/plan.hpp"
 
@@ -12,7 +13,7 @@ namespace breakeven::gpu::tuned_stencil {
 // One pass's page.
 struct Page {
   unsigned long long moved_in_round[kMostPassRounds];
-  alignas(128) std::uint32_t arrivals;  // in a cache line of its own, since blocks poll it
+  alignas(kCacheLineBytes) std::uint32_t arrivals;  // in a line of its own, since blocks poll it
 };
 
 // While blocks fill one page, a slow one may still be reading the page before, and the third is wiped. So
