@@ -46,6 +46,11 @@ def ns_a_step(address: str) -> str:
     return rounded(row(address).ns / row(address).steps)
 
 
+def ns_a_step_taken(address: str) -> str:
+    """Of a row that stops when it has converged."""
+    return rounded(row(address).counters["ns_per_step"])
+
+
 def gb_per_s(address: str) -> str:
     return rounded(row(address).counters["gb_per_s"])
 
@@ -125,6 +130,18 @@ def tutorial_speedup() -> str:
         return float(time) * {"µs": 1e3, "ms": 1e6}[unit]
 
     return rounded(waited_ns("tutorial-2") / waited_ns("tutorial-3"))
+
+
+def pipeline_error(which: str) -> str:
+    """The "median" or the "worst" error of the predictions, or the worst "choice"."""
+    found = published.found_in(
+        "pipeline-errors", r"is (\S+) at the median, and (\S+) at worst.* by (\S+) at worst"
+    )
+    return found[1 + ["median", "worst", "choice"].index(which)]
+
+
+def slow_grids() -> str:
+    return published.found_in("slow-sizes", r"(\d+) of 300 cases are slow")[1]
 
 
 def wall_seconds() -> str:

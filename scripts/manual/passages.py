@@ -12,6 +12,7 @@ from breakeven.comparing.saved import judge_rows
 from breakeven.document import Bullets, as_plain_text
 from breakeven.estimate import profile
 from breakeven.estimate.accuracy import accuracy
+from breakeven.pipelines.tables import MARK
 from breakeven.report.csv_file import COUNTERS
 from breakeven.rows import Row
 from breakeven.runs import load
@@ -52,6 +53,13 @@ def output(name: str) -> str:
     return printed(published.text(name))
 
 
+def pipeline_answer(*sizes: str) -> str:
+    """The lines for those sizes that were really run."""
+    header, *lines = published.text("pipeline").split("\n\n")[2].splitlines()
+    shown = [line for line in lines if line.split()[0] in sizes and MARK not in line]
+    return "```text\n" + "\n".join([header, *shown]) + "\n```\n"
+
+
 def comparison() -> str:
     """The largest scans in the suite and in its repeat, where gpu_tuned is made a tenth slower."""
     old, new = load(published.RESULTS / "h100/suite.json"), published.run("repeat")
@@ -90,34 +98,71 @@ def spins() -> str:
 
 
 def costs_of_a_step() -> str:
-    techniques = (
-        "host_sync launch shared thrust graph grid_sync atomic_barrier flag_barrier ready_flags work_queue"
-    )
-    variants = [
-        *(f"gpu_{one}" for one in techniques.split()),
-        "bound_no_sync",
-        "gpu_tuned",
-        "cpu_omp",
-        "cpu_tuned",
-    ]
+    launches = "host_sync launch shared thrust graph pdl_stream pdl_graph"
+    persistent = "grid_sync cluster atomic_barrier flag_barrier ready_flags work_queue"
+    techniques = [f"gpu_{one}" for one in f"{launches} {persistent}".split()]
     sizes = {"2,000": "2000", "100,000": "1e5", "10^6": "1e6", "2^24": "2^24"}
+
+    def cell(variant: str, n: str) -> str:
+        too_large = variant == "gpu_cluster" and n in ("1e6", "2^24")
+        return "" if too_large else figures.ns_a_step(f"stencil/{variant}@{n}")
+
     lines = [
-        [f"`{variant}`", *(figures.ns_a_step(f"stencil/{variant}@{n}") for n in sizes.values())]
-        for variant in variants
+        [f"`{variant}`", *(cell(variant, n) for n in sizes.values())]
+        for variant in [*techniques, "bound_no_sync", "gpu_tuned", "cpu_omp", "cpu_tuned"]
     ]
     return table(["variant", *(f"n = {n}" for n in sizes)], lines)
 
 
+def costs_of_deciding() -> str:
+    lines = [
+        [f"`{variant}`", *(figures.ns_a_step_taken(f"relax-{every}:relax/{variant}") for every in (1, 20))]
+        for variant in ("gpu_host_check", "gpu_while", "gpu_grid_sync", "gpu_tuned", "cpu_tuned")
+    ]
+    return table(["variant", "`every` = 1", "`every` = 20"], lines)
+
+
 def heat_rates() -> str:
     variants = ["gpu_launch", "gpu_shared", "gpu_graph", "gpu_grid_sync", "gpu_tuned"]
-    grids = [(8192, 2, "f32"), (8192, 2, "f64"), (8191, 2, "f32"), (1024, 2, "f32")]
-    grids += [(512, 3, "f32"), (512, 3, "f64"), (511, 3, "f32")]
+    squares = [("8192", "f32"), ("8192", "f64"), ("8191", "f32"), ("1024", "f32")]
+    cubes = [
+        ("512", "f32"),
+        ("512", "f64"),
+        *((run, "f32") for run in ("511", "128", "128-once", "100", "64")),
+    ]
     lines = []
-    for side, rank, type_name in grids:
-        addresses = [f"heat-{side}:heat{rank}d/{variant}/{type_name}" for variant in variants]
-        case = [f"{side}{'²' if rank == 2 else '³'}", type_name, f"{row(addresses[0]).steps:,}"]
-        lines.append([*case, *map(figures.billions_a_second, addresses)])
+    for workload, power, grids in (("heat2d", "²", squares), ("heat3d", "³", cubes)):
+        for run, type_name in grids:
+            addresses = [f"heat-{run}:{workload}/{variant}/{type_name}" for variant in variants]
+            case = [run.removesuffix("-once") + power, type_name, f"{row(addresses[0]).steps:,}"]
+            lines.append([*case, *map(figures.billions_a_second, addresses)])
     return table(["grid", "type", "steps", *(f"`{variant}`" for variant in variants)], lines, text_columns=2)
+
+
+def rule_rates() -> str:
+    rules = {
+        "star9": "a 2-D star of radius 2",
+        "box25": "a 2-D box of radius 2",
+        "star13": "a 3-D star of radius 2",
+        "box27": "a 3-D box of radius 1",
+        "wave2d": "a 2-D wave of order 4",
+        "wave3d": "a 3-D wave of order 8",
+        "gray_scott": "two chemicals in 2-D",
+    }
+    variants = ["gpu_launch", "gpu_tuned"]
+    lines = [
+        [
+            f"`{name}`",
+            rule,
+            one,
+            *(figures.billions_a_second(f"rule-{name}:{name}/{v}/{one}") for v in variants),
+        ]
+        for name, rule in rules.items()
+        for one in sorted({key.type for key, _ in published.run(f"rule-{name}").workload_rows()})
+    ]
+    return table(
+        ["workload", "rule", "type", *(f"`{variant}`" for variant in variants)], lines, text_columns=3
+    )
 
 
 def chunked_scans() -> str:
