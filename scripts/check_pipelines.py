@@ -9,7 +9,7 @@ import math
 import runpy
 import statistics
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,9 @@ from breakeven.runs import Run
 from breakeven.text import duration
 
 METHOD = Method(seed=7, seconds=0.03, threads=0)
+CLOSE = 1.5  # times the fastest placement's time
+
+Times = dict[str | None, float]  # of every placement
 
 
 def on_both(function: Any) -> Stage:
@@ -57,7 +60,7 @@ class Finding:
     pipeline: str
     n: int
     chosen: Timed
-    times: dict[str | None, float]  # of every placement, measured afterwards
+    times: Times  # measured afterwards
 
     @property
     def error(self) -> float:
@@ -81,20 +84,35 @@ class Finding:
         }
 
 
+def times_of(program: Program, every: Settings, chosen: dict[int, str]) -> dict[int, Times]:
+    """The least of many noisy times is too short, so the chosen and close ones get a median of three."""
+    first = program.measure(every)
+    for row in first.failed():
+        print(f"{row.name} failed: {row.error}")
+    fastest = {n: min(ns) for n, ns in grouped((key.n, row.ns) for key, row in first.workload_rows()).items()}
+    close = [
+        row.name
+        for key, row in first.workload_rows()
+        if word_of(key) == chosen[key.n] or row.ns < CLOSE * fastest[key.n]
+    ]
+    runs = [first, *(program.measure(replace(every, rows=close)) for _ in range(2))]
+    samples = grouped(((key.n, word_of(key)), row.ns) for run in runs for key, row in run.workload_rows())
+    medians = grouped((n, (word, statistics.median(ns))) for (n, word), ns in samples.items())
+    return {n: dict(each) for n, each in medians.items()}
+
+
 def check(program: Program, sizes: list[int]) -> tuple[Run, list[Finding]]:
     """A stage with no GPU code stays on the CPU."""
     keys = [key for key in program.list_rows(Settings(sizes)).rows.values() if word_of(key)]
     run = merged(measure_pipeline(program, keys[0], sizes, Choice()))
+    for row in run.failed():
+        print(f"{row.name} failed: {row.error}")
     (plan,) = plans_of(run, Choice())
     sides = ["cg" if step.part.library else "c" for step in plan.placements[0].steps]
     _, *words = map("".join, product(*sides))
-    every = program.measure(
-        Settings(sizes, filter=f"^{plan.name}/", axes={PLACEMENT_AXIS: words}, limits=False)
-    )
-    for row in run.failed() + every.failed():
-        print(f"{row.name} failed: {row.error}")
-    times = grouped((key.n, (word_of(key), row.ns)) for key, row in every.workload_rows())
-    return run, [Finding(plan.name, one.n, one.today, dict(times[one.n])) for one in plan.placements]
+    every = Settings(sizes, filter=f"^{plan.name}/", axes={PLACEMENT_AXIS: words}, limits=False)
+    times = times_of(program, every, {one.n: one.today.schedule.word for one in plan.placements})
+    return run, [Finding(plan.name, one.n, one.today, times[one.n]) for one in plan.placements]
 
 
 def main(edges: str) -> None:
@@ -112,7 +130,9 @@ def main(edges: str) -> None:
         f"The chosen placement is slower than the fastest by {max(losses):.1%} at worst."
     )
     table = table_of([one.line() for one in found])
-    print(as_plain_text([Paragraph(machine.headline(checked[0][0])), table, Paragraph(summary)]), end="")
+    run = checked[0][0]
+    title = f"{machine.headline(run)}, at commit {run.setting('commit')}"
+    print(as_plain_text([Paragraph(title), table, Paragraph(summary)]), end="")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pytest
 from measuring import floats, has_gpu
 
 import breakeven
+import check_pipelines
 from breakeven import Stage, cli
 from breakeven.functions.harness import Method
 from breakeven.functions.stages import family_of
@@ -99,6 +100,20 @@ def test_every_placement_gives_the_answer_of_the_cpu(stand_in):
         first.uploads = second.uploads = 0
         np.testing.assert_array_equal(chain(*arguments), np.full(50, 4))
     assert (first.uploads, second.uploads) == (1, 2)
+
+
+def test_the_check_of_the_planner_shows_a_choice_that_is_slow_when_it_is_run(stand_in, monkeypatch):
+    boxes, delays = Boxes(), []
+    stages = {
+        "root": Stage(slowed(np.sqrt), boxes(lambda x: time.sleep(sum(delays)) or np.sqrt(x))),
+        "sort": Stage(np.sort, boxes(slowed(np.sort))),
+    }
+    times_of = check_pipelines.times_of
+    monkeypatch.setattr(check_pipelines, "times_of", lambda *given: delays.append(0.03) or times_of(*given))
+    with family_of("mine", floats, stages, [50], Method(7, 0.001, 1)) as family:
+        _, (found,) = check_pipelines.check(family, [50])
+    assert (found.chosen.schedule.word, set(found.times)) == ("gc", {"cc", "cg", "gc", "gg"})
+    assert found.loss > 1
 
 
 def test_a_stage_is_timed_on_the_data_that_reaches_it():
