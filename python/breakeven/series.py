@@ -216,12 +216,14 @@ def step_series_of(run: Run) -> list[Series]:
 def _split_by_steps(cases: list[Case]) -> list[list[Case]]:
     """By default the steps fall as n grows, and that staircase is one series.
 
-    A step count that was also measured off the staircase is a series of its own.
+    A step count that was also measured off the staircase is a series of its own. A search at such a count
+    stays off another run's staircase, whose smaller sizes it would displace.
     """
     staircase: list[Case] = []
     others: dict[int | None, list[Case]] = {}
     for case in sorted(cases, key=lambda case: (-(case.steps or 0), case.n)):
-        if not staircase or case.n > staircase[-1].n:
+        is_apart = case.searched and case.steps in others and not staircase[-1].searched
+        if not staircase or (case.n > staircase[-1].n and not is_apart):
             staircase.append(case)
         elif case.steps not in others:
             others[case.steps] = sorted((c for c in cases if c.steps == case.steps), key=lambda c: c.n)

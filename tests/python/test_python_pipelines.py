@@ -9,7 +9,6 @@ import pytest
 from measuring import floats, has_gpu
 
 import breakeven
-import check_pipelines
 from breakeven import Stage, cli
 from breakeven.functions.harness import Method
 from breakeven.functions.stages import family_of
@@ -103,6 +102,8 @@ def test_every_placement_gives_the_answer_of_the_cpu(stand_in):
 
 
 def test_the_check_of_the_planner_shows_a_choice_that_is_slow_when_it_is_run(stand_in, monkeypatch):
+    import check_pipelines  # a script, which an installed package lacks
+
     boxes, delays = Boxes(), []
     stages = {
         "root": Stage(slowed(np.sqrt), boxes(lambda x: time.sleep(sum(delays)) or np.sqrt(x))),

@@ -116,6 +116,16 @@ def test_step_counts_are_never_mixed_at_one_size(tmp_path):
     assert [[(case.n, case.steps) for case in series.cases] for series in found] == [cases[:3], cases[3:]]
 
 
+def test_a_search_at_one_step_count_leaves_the_crossing_of_the_default_steps_alone(tmp_path):
+    def run(name, cases, **context):
+        entries = [entry(name_of("cpu_tuned", n, "stencil", steps), 1) for n, steps in cases]
+        return load(write_run(tmp_path / name, entries, **context))
+
+    suite, search = [(10, 1000), (100, 500), (10_000, 20)], [(10, 50), (1000, 50), (10_000, 50)]
+    found = series_of(merged([run("1.json", suite), run("2.json", search, arguments=["search", "stencil"])]))
+    assert [[(case.n, case.steps) for case in one.deciding_cases()] for one in found] == [suite, search]
+
+
 def test_a_users_own_cpu_row_is_not_called_all_cores(tmp_path):
     entries = [entry(name_of("cpu_loop", 10), 800), entry(name_of("gpu_a", 10), 10, call_ns=100)]
     (series,) = series_of(load(write_run(tmp_path / "run.json", entries)))
