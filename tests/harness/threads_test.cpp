@@ -26,6 +26,7 @@ TEST(ThreadChoice, IsWithinATenthOfTheBestCountAndKnowsOneCore) {
       const ThreadChoice choice = choice_for(work_ns, most);
       ASSERT_LT(call(work_ns, choice.threads).ns, 1.1 * best_ns) << most << " " << work_ns;
       ASSERT_EQ(choice.one_core_ns, work_ns);
+      ASSERT_EQ(choice.all_threads_ns.value_or(0), choice.threads < most ? call(work_ns, most).ns : 0);
     }
   }
 }

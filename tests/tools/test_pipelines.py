@@ -122,8 +122,8 @@ def report(capsys, tmp_path, monkeypatch):
     """The printed answers, without the files, which take long to draw."""
     monkeypatch.setattr("breakeven.report.command.write_report", lambda *_: None)
 
-    def run(rows, *flags, form="json"):
-        path = write_run(tmp_path / "run.json", rows)
+    def run(rows, *flags, form="json", **settings):
+        path = write_run(tmp_path / "run.json", rows, **settings)
         status, out, err = call(capsys, "report", path, f"--out={tmp_path}", f"--format={form}", *flags)
         assert status == 0, err
         return json.loads(out) if form == "json" else out
@@ -182,6 +182,23 @@ def test_the_cpu_stages_beside_a_copy_have_cold_caches(report, extra_us, predict
         entry["new_input_ns"] = 1e3 * (40 + us)
     (one,) = report(rows)["placements"]
     assert (one["on_gpu"], one["predicted_ns"], one["all_cpu_ns"]) == (["s1"], 1e3 * predicted_us, 980e3)
+
+
+@pytest.mark.parametrize(
+    ("threads", "gpu_us", "on_gpu", "predicted_us", "all_cpu_us"),
+    [(16, None, [], 500, 500), (4, None, [], 260, 260), (16, 10, ["s1"], 230, 500)],
+)
+def test_the_cpu_stages_share_one_number_of_threads(
+    report, threads, gpu_us, on_gpu, predicted_us, all_cpu_us
+):
+    """The light stages take 10 µs on one thread, and 160 µs on all sixteen."""
+    light = [stage_rows(position, 3, 10, cpu_only=True)[0] for position in (0, 2)]
+    heavy = stage_rows(1, 3, 180, gpu_us, cpu_only=not gpu_us)
+    heavy[0] |= {"cpu_threads": threads, "one_core_ns": 600e3}
+    rows = heavy + [one | {"cpu_threads": 1, "all_threads_ns": 160e3} for one in light]
+    (one,) = report(rows, threads=16)["placements"]
+    assert one["on_gpu"] == on_gpu
+    assert [one["predicted_ns"], one["all_cpu_ns"]] == pytest.approx([1e3 * predicted_us, 1e3 * all_cpu_us])
 
 
 def test_code_that_failed_at_any_size_is_not_placed(report):

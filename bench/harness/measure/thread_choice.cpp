@@ -56,7 +56,7 @@ ThreadChoice choose_threads(int most, ThreadTrial on_all, double trial_ns, doubl
   }
   int best = std::ranges::min(counts, {}, by_time);
   if (times[1] < kTie * times[best]) best = 1;
-  return {best, best, times[1]};
+  return {best, best, times[1], best < most ? std::optional(times[most]) : std::nullopt};
 }
 
 }  // namespace breakeven::harness

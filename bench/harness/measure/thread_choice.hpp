@@ -16,6 +16,7 @@ struct ThreadChoice {
   int threads = 1;  // to give the variant
   int used = 1;     // which is 1 for a variant that ignores them
   std::optional<double> one_core_ns;
+  std::optional<double> all_threads_ns;  // if fewer are better
 };
 
 constexpr double kSeveralBusyCores = 1.3;

@@ -63,7 +63,9 @@ Metrics ThreadTrials::report(double ns, ThreadTrial sampled) {
   Metrics metrics{{{"cpu_threads", choice_.used}}};
   if (needs_all_) metrics.remarks.emplace_back("wrong on fewer threads");
   const std::optional<double> one_core_ns = choice_.used == 1 ? ns : choice_.one_core_ns;
-  if (one_core_ns && !sampler_.ranks().place().under_mpi) metrics.counters["one_core_ns"] = *one_core_ns;
+  if (sampler_.ranks().place().under_mpi) return metrics;
+  if (one_core_ns) metrics.counters["one_core_ns"] = *one_core_ns;
+  if (choice_.all_threads_ns) metrics.counters["all_threads_ns"] = *choice_.all_threads_ns;
   return metrics;
 }
 

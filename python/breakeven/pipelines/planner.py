@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from breakeven.grouping import grouped
 from breakeven.pipelines.part import Part
 
 HOST = ""
@@ -166,3 +167,10 @@ def runners_up(steps: Sequence[Step], count: int) -> list[Schedule]:
     # Stages that move together lose the same time.
     moves = {round(loss): move for move, loss in fastest(steps)[1].items() if round(loss) > 0}
     return [fastest(held_to(*moves[loss]))[0] for loss in sorted(moves)[:count]]
+
+
+def leaders(alternatives: Sequence[Sequence[Step]], rivals: int) -> list[Schedule]:
+    """The fastest placement under any of several sets of costs, and then so many of its rivals."""
+    found = [one for steps in alternatives for one in (fastest(steps)[0], *runners_up(steps, rivals))]
+    by_word = grouped((one.word, one) for one in sorted(found, key=lambda one: one.ns))
+    return [each[0] for each in by_word.values()][: 1 + rivals]

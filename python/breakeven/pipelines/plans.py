@@ -1,8 +1,10 @@
 """The answers for a run's pipelines: a placement at each size, on each GPU."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from breakeven import machine
 from breakeven.answers.caveats import caveats
 from breakeven.estimate.choice import Choice
 from breakeven.estimate.profile import profile_of
@@ -10,7 +12,7 @@ from breakeven.grouping import grouped
 from breakeven.keys import Axes, Json, Key, Kind, Subject, axes_text
 from breakeven.notices import Concern, Notice
 from breakeven.pipelines.part import PLACEMENT_AXIS
-from breakeven.pipelines.planner import HOST, Schedule, Step, fastest, runners_up
+from breakeven.pipelines.planner import HOST, Option, Schedule, Step, fastest, leaders
 from breakeven.pipelines.stages import Costs, StageRows
 from breakeven.rows import Row
 from breakeven.runs import Run
@@ -114,6 +116,7 @@ def plans_of(run: Run, choice: Choice) -> list[Plan]:
         if (key := row.key) and (word := word_of(key))
     )
     wait_ns = (run.limit("gpu_launch", "call_ns") or 0) - (run.empty_kernel_ns() or 0)
+    threads = machine.quantity(run, "threads") or 1
     plans = []
     for subject, stages in found.items():
         stages.sort(key=lambda one: one.part.position)
@@ -121,8 +124,8 @@ def plans_of(run: Run, choice: Choice) -> list[Plan]:
             continue
         ran_on_gpu = any(row.kind == Kind.GPU for one in stages for row in one.series.rows())
         profiles = [] if choice.gives_way and ran_on_gpu else choice.profiles
-        here = Costs(stages, profile_of(run), True, wait_ns)
-        for costs in [Costs(stages, one, False) for one in profiles] or [here]:
+        here = Costs(stages, profile_of(run), True, threads, wait_ns)
+        for costs in [Costs(stages, one, False, threads) for one in profiles] or [here]:
             gpu = str(run.setting("gpu") or "") if costs.measured else costs.profile.label
             whole = dict(chains.get(subject, []))
             placements = [one for case in stages[0].series.cases if (one := _placement(costs, case.n, whole))]
@@ -131,25 +134,28 @@ def plans_of(run: Run, choice: Choice) -> list[Plan]:
     return [plan for plan in plans if plan.placements]
 
 
+def _only(keeps: Callable[[Option], bool], every: list[list[Step]]) -> list[list[Step]]:
+    return [[replace(step, options=list(filter(keeps, step.options))) for step in steps] for steps in every]
+
+
 def _placement(costs: Costs, n: int, whole: dict[tuple[int, str], Row]) -> Placement | None:
-    if not (steps := costs.steps(n)):
+    if not (every := costs.steps(n)):
         return None
-    all_cpu, _ = fastest([replace(step, options=step.options[:1]) for step in steps])
-    ported = [replace(step, options=[o for o in step.options if not o.estimated]) for step in steps]
-    best, losses = fastest(steps)
+    on_cpu = [fastest(steps)[0] for steps in _only(lambda option: option.place == HOST, every)]
+    all_cpu, steps = min(zip(on_cpu, every, strict=True), key=lambda found: found[0].ns)
+    best, losses = min(map(fastest, every), key=lambda found: found[0].ns)
 
     def timed(schedule: Schedule) -> Timed:
         row = whole.get((n, schedule.word))
         return Timed(schedule, row.ns if row and not row.error else None)
 
-    favourite, _ = fastest(ported)
+    favourite, *rivals = leaders(_only(lambda option: not option.estimated, every), MOST_CONTENDERS)
     failed = _failed(whole)
     today = timed(all_cpu if favourite.word in failed else favourite)
     contenders = [today]
     # Predictions tend to be too short, so any placement that is predicted to beat a measured one may do so.
     if today.measured_ns and favourite.word not in failed:
-        rivals = [one for one in runners_up(ported, MOST_CONTENDERS) if one.word not in failed]
-        contenders += [timed(one) for one in rivals if one.ns < today.measured_ns]
+        contenders += [timed(one) for one in rivals if one.word not in failed and one.ns < today.measured_ns]
         today = min(contenders, key=lambda one: one.measured_ns or math.inf)
 
     # A port saves the most when all the other stages are ported too.

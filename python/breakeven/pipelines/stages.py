@@ -1,5 +1,6 @@
 """What each stage costs in each place: from its rows where it has GPU code, and else its best case."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -10,6 +11,7 @@ from breakeven.keys import Kind
 from breakeven.notices import Concern
 from breakeven.pipelines.part import Part
 from breakeven.pipelines.planner import HOST, Option, Step
+from breakeven.rows import Row
 from breakeven.series import Case, Series
 from breakeven.sides import ANY_CPU, PLAIN_COPIES, RESIDENT
 
@@ -60,11 +62,28 @@ def _cold_ns(case: Case) -> float:
     return max(row.counters.get("new_input_ns", 0) - row.ns, 0) if row else 0
 
 
+def _threads(row: Row) -> float:
+    return max(row.counters.get("cpu_threads", 1), 1)
+
+
+def _on_threads(row: Row, count: float, most: float) -> float:
+    """It was timed on one thread, on its best number and on all. A power law joins those times."""
+    ns, own = row.call_ns, _threads(row)
+    if count < own:
+        end, end_ns = 1.0, row.one_core_ns or own * ns
+    elif count > own:
+        end, end_ns = most, row.counters.get("all_threads_ns", ns)
+    else:
+        return ns
+    return ns * math.pow(max(end_ns / ns, 1), math.log(count / own, end / own))
+
+
 @dataclass(frozen=True)
 class Costs:
     stages: list[StageRows]
     profile: Profile
     measured: bool  # the profile is of the GPU that ran the stages' own code
+    most_threads: float
     wait_ns: float = 0  # what its caller then waits for an empty kernel, beyond the device's time
 
     @cached_property
@@ -74,17 +93,30 @@ class Costs:
             return {}
         return {one.part.stage: best_case(one.series, self.profile) for one in wanted}
 
-    def steps(self, n: int) -> list[Step]:
-        """None if a stage has no CPU time at that size."""
-        steps = []
+    def steps(self, n: int) -> list[list[Step]]:
+        """For each number of threads that suits some stage, since a chain gives them all the same.
+
+        There are none if a stage has no CPU time at that size.
+        """
         cases = [_case(stage.series, n) for stage in self.stages]
-        for stage, case in zip(self.stages, cases, strict=True):
-            if not (ns := ANY_CPU.ns(case)):
-                return []
-            on_gpu = _measured(stage.part, case, self.wait_ns) if self.measured and stage.may_move else []
-            on_gpu = [self._with_cold_caches(option, stage.part, cases) for option in on_gpu]
-            steps.append(Step(stage.part, [Option(HOST, ns), *on_gpu, *self._perfect(stage.part, n)]))
-        return steps
+        rows = [row for case in cases if (row := ANY_CPU.best(case))]
+        if len(rows) < len(cases):
+            return []
+        on_gpu = [self._on_gpu(stage, cases) for stage in self.stages]
+        counts = sorted(set(map(_threads, rows)))
+        most = max(self.most_threads, counts[-1])
+        return [
+            [
+                Step(stage.part, [Option(HOST, _on_threads(row, count, most)), *options])
+                for stage, row, options in zip(self.stages, rows, on_gpu, strict=True)
+            ]
+            for count in counts
+        ]
+
+    def _on_gpu(self, stage: StageRows, cases: list[Case]) -> list[Option]:
+        part, case = stage.part, cases[stage.part.position]
+        measured = _measured(part, case, self.wait_ns) if self.measured and stage.may_move else []
+        return [self._with_cold_caches(one, part, cases) for one in measured] + self._perfect(part, case.n)
 
     def _with_cold_caches(self, option: Option, part: Part, cases: list[Case]) -> Option:
         """The CPU stage at the other end of a copy loses that array from its caches, which it had alone."""
