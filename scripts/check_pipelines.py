@@ -84,11 +84,15 @@ class Finding:
         }
 
 
+def print_failures(run: Run) -> None:
+    for row in run.failed():
+        print(f"{row.name} failed: {row.error}")
+
+
 def times_of(program: Program, every: Settings, chosen: dict[int, str]) -> dict[int, Times]:
     """The least of many noisy times is too short, so the chosen and close ones get a median of three."""
     first = program.measure(every)
-    for row in first.failed():
-        print(f"{row.name} failed: {row.error}")
+    print_failures(first)
     fastest = {n: min(ns) for n, ns in grouped((key.n, row.ns) for key, row in first.workload_rows()).items()}
     close = [
         row.name
@@ -105,8 +109,7 @@ def check(program: Program, sizes: list[int]) -> tuple[Run, list[Finding]]:
     """A stage with no GPU code stays on the CPU."""
     keys = [key for key in program.list_rows(Settings(sizes)).rows.values() if word_of(key)]
     run = merged(measure_pipeline(program, keys[0], sizes, Choice()))
-    for row in run.failed():
-        print(f"{row.name} failed: {row.error}")
+    print_failures(run)
     (plan,) = plans_of(run, Choice())
     sides = ["cg" if step.part.library else "c" for step in plan.placements[0].steps]
     _, *words = map("".join, product(*sides))

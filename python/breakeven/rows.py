@@ -106,6 +106,11 @@ class Row:
         return replace(self, entries=entries, waited=True)
 
     @property
+    def threads(self) -> float:
+        """How many a CPU row used. 1 if it does not say."""
+        return max(self.counters.get("cpu_threads", 1), 1)
+
+    @property
     def one_core_ns(self) -> float | None:
         """The time of a CPU row's variant on one thread, if that was measured."""
         serial = self.key is not None and self.key.threaded is False

@@ -46,11 +46,6 @@ def ns_a_step(address: str) -> str:
     return rounded(row(address).ns / row(address).steps)
 
 
-def ns_a_step_taken(address: str) -> str:
-    """Of a row that stops when it has converged."""
-    return rounded(row(address).counters["ns_per_step"])
-
-
 def gb_per_s(address: str) -> str:
     return rounded(row(address).counters["gb_per_s"])
 

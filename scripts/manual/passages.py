@@ -116,7 +116,7 @@ def costs_of_a_step() -> str:
 
 def costs_of_deciding() -> str:
     lines = [
-        [f"`{variant}`", *(figures.ns_a_step_taken(f"relax-{every}:relax/{variant}") for every in (1, 20))]
+        [f"`{variant}`", *(figures.ns_a_step(f"relax-{every}:relax/{variant}") for every in (1, 20))]
         for variant in ("gpu_host_check", "gpu_while", "gpu_grid_sync", "gpu_tuned", "cpu_tuned")
     ]
     return table(["variant", "`every` = 1", "`every` = 20"], lines)

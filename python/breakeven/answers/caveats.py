@@ -28,4 +28,4 @@ def caveats(series: Series) -> list[Notice]:
 
 def _may_gain_from_threads(row: Row) -> bool:
     gains = row.one_core_ns is None or row.one_core_ns >= LEAST_GAIN_FROM_THREADS * row.ns
-    return not row.tried_one_core or (gains and row.counters.get("cpu_threads", 1) > 1)
+    return not row.tried_one_core or (gains and row.threads > 1)

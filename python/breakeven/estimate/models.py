@@ -71,7 +71,7 @@ def reads_little(series: Series) -> bool:
 
 
 def _core_ns(row: Row) -> float:
-    return row.one_core_ns or row.ns * max(row.counters.get("cpu_threads", 1), CORES_IF_UNKNOWN)
+    return row.one_core_ns or row.ns * max(row.threads, CORES_IF_UNKNOWN)
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ def _only(keeps: Callable[[Option], bool], every: list[list[Step]]) -> list[list
 
 
 def _placement(costs: Costs, n: int, whole: dict[tuple[int, str], Row]) -> Placement | None:
-    if not (every := costs.steps(n)):
+    if not (every := costs.steps_by_threads(n)):
         return None
     on_cpu = [fastest(steps)[0] for steps in _only(lambda option: option.place == HOST, every)]
     all_cpu, steps = min(zip(on_cpu, every, strict=True), key=lambda found: found[0].ns)

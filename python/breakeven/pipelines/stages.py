@@ -62,13 +62,9 @@ def _cold_ns(case: Case) -> float:
     return max(row.counters.get("new_input_ns", 0) - row.ns, 0) if row else 0
 
 
-def _threads(row: Row) -> float:
-    return max(row.counters.get("cpu_threads", 1), 1)
-
-
 def _on_threads(row: Row, count: float, most: float) -> float:
     """It was timed on one thread, on its best number and on all. A power law joins those times."""
-    ns, own = row.call_ns, _threads(row)
+    ns, own = row.call_ns, row.threads
     if count < own:
         end, end_ns = 1.0, row.one_core_ns or own * ns
     elif count > own:
@@ -93,8 +89,8 @@ class Costs:
             return {}
         return {one.part.stage: best_case(one.series, self.profile) for one in wanted}
 
-    def steps(self, n: int) -> list[list[Step]]:
-        """For each number of threads that suits some stage, since a chain gives them all the same.
+    def steps_by_threads(self, n: int) -> list[list[Step]]:
+        """A chain's stages share one number of threads, so there is a list for each that suits some stage.
 
         There are none if a stage has no CPU time at that size.
         """
@@ -103,7 +99,7 @@ class Costs:
         if len(rows) < len(cases):
             return []
         on_gpu = [self._on_gpu(stage, cases) for stage in self.stages]
-        counts = sorted(set(map(_threads, rows)))
+        counts = sorted({row.threads for row in rows})
         most = max(self.most_threads, counts[-1])
         return [
             [
