@@ -216,8 +216,8 @@ def step_series_of(run: Run) -> list[Series]:
 def _split_by_steps(cases: list[Case]) -> list[list[Case]]:
     """By default the steps fall as n grows, and that staircase is one series.
 
-    A step count that was also measured off the staircase is a series of its own. A search at such a count
-    stays off another run's staircase, whose smaller sizes it would displace.
+    A step count that was also measured off the staircase is a series of its own. If a search measured it,
+    its cases do not extend a staircase that was not searched, since they would hide that one's smaller sizes.
     """
     staircase: list[Case] = []
     others: dict[int | None, list[Case]] = {}
